@@ -1,0 +1,1 @@
+"""Names every log line after the logging statement that printed it."""
