@@ -1,0 +1,1 @@
+"""Turns source code and bytecode into a library of logging statements."""
