@@ -1,0 +1,1 @@
+"""Find the message in an event, and name it."""
