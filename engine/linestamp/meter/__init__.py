@@ -1,0 +1,1 @@
+"""Counters, their Prometheus export and their history."""

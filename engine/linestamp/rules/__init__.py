@@ -1,0 +1,1 @@
+"""The rule file, the decisions that it implies, and compaction."""
