@@ -41,6 +41,8 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     line: int
     end_line: int
     language: str
+    context: bytes = b""
+    """A sketch of the code around the call. Only `--previous` reads it, to tell like statements apart."""
 
 
 class Statement(Struct, frozen=True, array_like=True, gc=False):

@@ -1,0 +1,1 @@
+"""Which statement of one release is which statement of the next."""

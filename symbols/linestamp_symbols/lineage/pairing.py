@@ -1,0 +1,207 @@
+"""Pairs the logging calls of two releases, one to one, and leaves a call alone when in doubt.
+
+The surest pairs go first, and what they show (this class became that one) is evidence for the rest.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from linestamp_symbols import limits
+from linestamp_symbols.identity import literal_text
+from linestamp_symbols.labels import short_scope
+from linestamp_symbols.lineage import context, similarity
+from linestamp_symbols.model import Level, Site
+
+# A second candidate with other words that scores within this of the best makes both doubtful.
+_DOUBT = 0.04
+_ROUNDS = 3
+
+
+class _Call:
+    def __init__(self, index: int, site: Site) -> None:
+        self.index = index
+        self.site = site
+        self.text = literal_text(site.wordings)
+        self.place = (site.scope, site.function)
+        self.partner: _Call | None = None
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return similarity.words_of(self.text)
+
+    @cached_property
+    def neighbours(self) -> context.Neighbours:
+        return context.neighbours(self.site.context)
+
+
+_Scored = tuple[float, _Call, _Call]
+_Item = TypeVar("_Item")
+
+
+def pair_unchanged(old: Sequence[Site], new: Sequence[Site]) -> dict[int, int]:
+    """The index in `old` for each index in `new` that has the same scope, function and text."""
+    before, after = _calls(old), _calls(new)
+    earlier = _grouped(before, lambda call: (call.place, call.text))
+    for key, twins in _grouped(after, lambda call: (call.place, call.text)).items():
+        _pair_twins(earlier.get(key, []), twins)
+    return _pairs(after)
+
+
+def pair_changed(old: Sequence[Site], new: Sequence[Site], known: dict[int, int]) -> dict[int, int]:
+    """`known`, and the calls among the rest that were reworded or moved."""
+    before, after = _calls(old), _calls(new)
+    for new_index, old_index in known.items():
+        _join(before[old_index], after[new_index])
+    for _ in range(_ROUNDS):
+        if not _take_best(list(_Evidence(before, after).candidates())):
+            break
+    return _pairs(after)
+
+
+def _pair_twins(old: list[_Call], new: list[_Call]) -> None:
+    """Equal texts in one function, of which some may be new or gone: the code around them decides."""
+    if len(old) == len(new) and all(a.site.context == b.site.context for a, b in zip(old, new, strict=True)):
+        pairs = list(zip(old, new, strict=True))
+    elif len(old) * len(new) > limits.MAX_RIVALS**2:
+        alike = _grouped(reversed(old), lambda call: call.site.context)
+        pairs = [(alike[b.site.context].pop(), b) for b in new if alike.get(b.site.context)]
+        taken = {call for pair in pairs for call in pair}
+        pairs += zip((a for a in old if a not in taken), (b for b in new if b not in taken), strict=False)
+    else:
+        same_rank = 0.25 if len(old) == len(new) else 0.001
+        scores = {
+            (a, b): context.overlap(a.neighbours, b.neighbours)
+            + 0.2 * (a.site.level == b.site.level)
+            + 0.5 * (a.site.file == b.site.file)
+            + same_rank * (old_rank == new_rank)
+            for old_rank, a in enumerate(old)
+            for new_rank, b in enumerate(new)
+        }
+        pairs = sorted(scores, key=lambda pair: -scores[pair])
+    for a, b in pairs:
+        if a.partner is None and b.partner is None:
+            _join(a, b)
+
+
+class _Evidence:
+    """What the pairs so far say about the calls that are still alone."""
+
+    def __init__(self, old: list[_Call], new: list[_Call]) -> None:
+        self._old = [call for call in old if call.partner is None]
+        self._new = [call for call in new if call.partner is None]
+        self._old_texts = Counter(call.text for call in old)
+        self._new_texts = Counter(call.text for call in new)
+        self._old_places = {call.place for call in old}
+        self._new_places = {call.place for call in new}
+        self._place_moves = {(call.place, call.partner.place) for call in old if call.partner}
+        self._scopes: defaultdict[str, set[str]] = defaultdict(set)
+        for (old_scope, _), (new_scope, _) in self._place_moves:
+            self._scopes[old_scope].add(new_scope)
+        old_scopes, new_scopes = (
+            {scope for scope, _ in each} for each in (self._old_places, self._new_places)
+        )
+        arrived = _grouped(new_scopes - old_scopes, short_scope)
+        for scope in old_scopes:
+            self._scopes[scope].add(scope)
+            if scope not in new_scopes:
+                self._scopes[scope].update(arrived.get(short_scope(scope), ()))
+
+    def candidates(self) -> Iterator[_Scored]:
+        by_scope = _grouped(self._new, lambda call: call.site.scope)
+        by_place = _grouped(self._new, lambda call: call.place)
+        by_text = _grouped(self._new, lambda call: call.text)
+        by_place_and_text = _grouped(self._new, lambda call: (call.place, call.text))
+        by_word: defaultdict[str, list[_Call]] = defaultdict(list)
+        for call in self._new:
+            for word in call.words:
+                by_word[word].append(call)
+        for old in self._old:
+            groups = [by_text.get(old.text, [])]
+            for scope in self._scopes[old.site.scope]:
+                place = (scope, old.site.function)
+                groups += by_scope.get(scope, []), by_place.get(place, [])
+                groups.append(by_place_and_text.get((place, old.text), []))
+            rarest = sorted((len(by_word[word]), word) for word in old.words if word in by_word)[:2]
+            groups += [by_word[word] for _, word in rarest]
+            for new in {call for group in groups if len(group) <= limits.MAX_RIVALS for call in group}:
+                if score := self._score(old, new):
+                    yield score, old, new
+
+    def _score(self, old: _Call, new: _Call) -> float:
+        """Zero unless the evidence is enough. The less the place agrees, the more the text must."""
+        same_text = old.text == new.text
+        text = 1.0 if same_text else similarity.similarity(old.words, new.words)
+        if not text and (old.words or new.words):
+            return 0.0
+        code = context.overlap(old.neighbours, new.neighbours)
+        says = min(similarity.weight(old.words), similarity.weight(new.words))
+        same_scope = new.site.scope in self._scopes[old.site.scope]
+        same_function = old.site.function == new.site.function
+        renamed = old.place not in self._new_places and new.place not in self._old_places
+        same_place = (same_scope and same_function) or (old.place, new.place) in self._place_moves
+        if not same_text and _became_an_error(old.site.level, new.site.level) and text < 0.8:
+            return 0.0
+        if same_place:
+            enough = text >= 0.7 or (text >= 0.5 and code >= 0.2) or (text >= 0.35 and code >= 0.5)
+            enough = enough or (not says and code >= 0.6)
+        elif same_scope:
+            enough = (text >= 0.85 and (says >= 2 or code >= 0.3)) or (text >= 0.55 and code >= 0.4)
+            enough = enough or (renamed and text >= 0.7 and says >= 1.5)
+        else:
+            only_one = same_text and self._old_texts[old.text] == self._new_texts[new.text] == 1
+            enough = (
+                (only_one and says >= 2.5)
+                or (text >= 0.85 and says >= 2 and (same_function or code >= 0.25))
+                or (text >= 0.7 and says >= 1 and code >= 0.5)
+            )
+        if not enough:
+            return 0.0
+        place = 0.3 * same_place + 0.1 * same_scope + 0.1 * same_function
+        return text + 0.2 * same_text + 0.7 * code + place + 0.05 * (old.site.level == new.site.level)
+
+
+def _became_an_error(old: Level, new: Level) -> bool:
+    """Such a statement would bring the drop rule of a routine message onto a failure."""
+    return Level.UNKNOWN < old <= Level.INFO and new >= Level.ERROR
+
+
+def _take_best(candidates: list[_Scored]) -> bool:
+    candidates.sort(key=lambda each: (-each[0], each[1].index, each[2].index))
+    offers: defaultdict[_Call, list[tuple[float, _Call]]] = defaultdict(list)
+    for score, old, new in candidates:
+        offers[old].append((score, new))
+        offers[new].append((score, old))
+
+    def has_rival(call: _Call, best: _Call, score: float) -> bool:
+        return any(
+            other.partner is None and other.words != best.words and other_score > score - _DOUBT
+            for other_score, other in offers[call]
+        )
+
+    joined = False
+    for score, old, new in candidates:
+        if not (old.partner or new.partner or has_rival(old, new, score) or has_rival(new, old, score)):
+            _join(old, new)
+            joined = True
+    return joined
+
+
+def _calls(sites: Sequence[Site]) -> list[_Call]:
+    return [_Call(index, site) for index, site in enumerate(sites)]
+
+
+def _join(old: _Call, new: _Call) -> None:
+    old.partner, new.partner = new, old
+
+
+def _pairs(new: list[_Call]) -> dict[int, int]:
+    return {call.index: call.partner.index for call in new if call.partner}
+
+
+def _grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> dict[Hashable, list[_Item]]:
+    groups: dict[Hashable, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
