@@ -1,0 +1,3 @@
+from linestamp.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `linestamp` command: thin faces over the rest."""

@@ -1,0 +1,54 @@
+"""Write to a terminal. Text from logs stays text: it can be neither an escape sequence nor markup."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+# Control characters, bidirectional overrides, and surrogates that stand for undecodable bytes.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BARS = "▁▂▃▄▅▆▇█"
+_PIPE_WIDTH = 200
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def sparkline(values: Sequence[float]) -> str:
+    peak = max(values, default=0) or 1
+    return "".join(_BARS[max(0, round(value / peak * (len(_BARS) - 1)))] for value in values)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A header that starts with `>` aligns right. One that starts with `~` is cut where room is short."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        justify_right = header.startswith(">")
+        table.add_column(
+            header.lstrip(">~"), justify="right" if justify_right else "left", no_wrap=not header.startswith("~")
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell)), no_wrap=True, overflow="ellipsis") for cell in row))
+    console.print(table)
+
+
+@contextmanager
+def progress(description: str, total: float | None) -> Iterator[Callable[..., None]]:
+    """Yields `update(completed, total=None)`. The bar shows only where standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda completed, total=None: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(printable(description)), total=total)
+        yield lambda completed, total=None: bar.update(task, completed=completed, total=total)

@@ -1,0 +1,117 @@
+"""Every setting, and where it comes from: a flag beats a variable, which beats `linestamp.toml`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, get_args, get_origin
+
+import msgspec
+from msgspec import Meta, Struct
+
+from linestamp.errors import LinestampError
+from linestamp.user_files import nearest, read_toml
+
+DEFAULT_CONFIG = Path("linestamp.toml")
+VARIABLE_PREFIX = "LINESTAMP_"
+Amount = Annotated[float, Meta(ge=0)]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """Each field's annotation ends with its help text."""
+
+    library: Annotated[tuple[Path, ...], "Library file; repeatable. With none, shape hashes only."] = ()
+    rules: Annotated[Path | None, "Rule file. With none, everything passes."] = None
+    state: Annotated[Path, "Folder for the spool, the history and templates."] = Path(".linestamp")
+    archive: Annotated[str | None, "A folder or s3://bucket/prefix. Default: `archive` under state."] = None
+
+    listen: Annotated[
+        tuple[str, ...], "forward://, forward+unix://, lines:// or lines+unix:// address; repeatable."
+    ] = ("forward://127.0.0.1:24224",)
+    forward: Annotated[
+        str | None, "Next hop: forward://host:port, forward+unix:///path, stdout (the default) or none."
+    ] = None
+    metrics: Annotated[str, "host:port for /metrics, /healthz and /readyz."] = "127.0.0.1:9464"
+    container: Annotated[bool, "Drop the defaults that are unsafe in a container. The image sets it."] = False
+    state_persistent: Annotated[bool, "In a container: the state folder outlives the pod."] = False
+
+    message_keys: Annotated[tuple[str, ...], "Fields that hold the message."] = ("log", "message", "msg")
+    service_keys: Annotated[tuple[str, ...], "Fields that name the service."] = (
+        "service",
+        "service_name",
+        "service.name",
+        "app",
+    )
+    stamp_field: Annotated[str, Meta(min_length=1), "The field that gets the hash."] = "pattern_hash"
+
+    prometheus: Annotated[str | None, "Prometheus URL to read. Default: the embedded history."] = None
+    prometheus_headers: Annotated[tuple[str, ...], "'Name: value' header for Prometheus; repeatable."] = ()
+    price_per_gb: Annotated[Amount | None, "What the log backend charges for a GB."] = None
+    archive_price_per_gb: Annotated[Amount | None, "What the archive charges for a GB-month."] = None
+
+    @property
+    def archive_location(self) -> str:
+        return self.archive or str(self.state / "archive")
+
+
+FIELDS: dict[str, Any] = dict(Settings.__annotations__)
+
+
+def is_repeatable(key: str) -> bool:
+    return get_origin(get_args(FIELDS[key])[0]) is tuple
+
+
+def load_settings(
+    config: Path | None = None, flags: Mapping[str, Any] | None = None, environment: str | None = None
+) -> Settings:
+    """`environment` names an `[environments.NAME]` table, which beats the file's top level."""
+    values = _from_file(config, environment or os.environ.get("LINESTAMP_ENVIRONMENT"))
+    values |= _from_variables()
+    values |= {key: _convert(key, value, "on the command line") for key, value in (flags or {}).items()}
+    return Settings(**values)
+
+
+def _from_file(config: Path | None, environment: str | None) -> dict[str, Any]:
+    named = config or os.environ.get("LINESTAMP_CONFIG")
+    path = Path(named or DEFAULT_CONFIG)
+    table = read_toml(path, "settings file") if named or path.exists() else {}
+    environments = table.pop("environments", {})
+    if not isinstance(environments, dict) or not all(isinstance(one, dict) for one in environments.values()):
+        raise LinestampError(f"{path}: write each environment as an [environments.NAME] table")
+    if environment:
+        if environment not in environments:
+            known = ", ".join(environments) or "none"
+            raise LinestampError(f"no environment {environment!r} in {path}; it has: {known}")
+        table |= environments[environment]
+    return {key: _convert(key, value, f"in {path}", path.parent) for key, value in table.items()}
+
+
+def _from_variables() -> dict[str, Any]:
+    values = {}
+    for name, text in os.environ.items():
+        key = name.removeprefix(VARIABLE_PREFIX).lower()
+        if not name.startswith(VARIABLE_PREFIX) or not text:
+            continue
+        if key in FIELDS:
+            parts = [part.strip() for part in text.split(",") if part.strip()]
+            values[key] = _convert(key, parts if is_repeatable(key) else text, f"in {name}")
+        # Kubernetes makes variables with this prefix for a Service of our name, so only a near miss is a slip.
+        elif not key.startswith(("service_", "port")) and (meant := nearest(key, FIELDS, cutoff=0.8)):
+            raise LinestampError(f"unknown setting {name}; did you mean {VARIABLE_PREFIX}{meant.upper()}?")
+    return values
+
+
+def _convert(key: str, value: Any, where: str, folder: Path = Path()) -> Any:
+    """Paths in a settings file are relative to that file."""
+    if key not in FIELDS:
+        raise LinestampError(f"unknown setting {key!r} {where}; did you mean {nearest(key, FIELDS)!r}?")
+    if is_repeatable(key) and isinstance(value, str):
+        value = [value]
+
+    def locate(_: type, text: str) -> Path:
+        return folder / Path(text).expanduser()
+
+    try:
+        value = msgspec.convert(value, FIELDS[key], strict=False, dec_hook=locate)
+    except msgspec.ValidationError as error:
+        raise LinestampError(f"setting {key!r} {where}: {error}") from error
+    return str(locate(Path, value)) if key == "archive" and value and "://" not in value else value
