@@ -1,0 +1,15 @@
+from libc.stdint cimport uint8_t
+
+from linestamp.codec.span cimport Span
+from linestamp.match.identity cimport Identity
+from linestamp.match.line cimport Line
+
+
+cdef class Matcher:
+    cdef object table
+
+    cdef void identify(self, Line* line, Identity* identity) noexcept nogil
+    cdef size_t variables(
+        self, const Line* line, const Identity* identity, Span* out, size_t capacity
+    ) noexcept nogil
+    cdef size_t label(self, const Line* line, const Identity* identity, uint8_t* out) noexcept nogil
