@@ -42,6 +42,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         "app",
     )
     stamp_field: Annotated[str, Meta(min_length=1), "The field that gets the hash."] = "pattern_hash"
+    max_series: Annotated[int, Meta(ge=1), "Series kept apart in the counters; the rest overflow."] = 20_000
 
     prometheus: Annotated[str | None, "Prometheus URL to read. Default: the embedded history."] = None
     prometheus_headers: Annotated[tuple[str, ...], "'Name: value' header for Prometheus; repeatable."] = ()

@@ -16,7 +16,7 @@ Command = Callable[..., Any]
 def _flag(key: str, shown: bool) -> inspect.Parameter:
     declared, *_, text = get_args(FIELDS[key])
     kind: Any = list[str] if is_repeatable(key) else bool if declared is bool else str
-    option = typer.Option(help=text, hidden=not shown, show_default=False)
+    option = typer.Option(help=text, hidden=not shown, show_default=False, metavar=key.split("_")[-1].upper())
     return _keyword(key, Annotated[kind | None, option])
 
 
