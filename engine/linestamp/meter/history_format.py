@@ -1,0 +1,94 @@
+"""The embedded history's file: SQLite, with one row for each bucket of time (docs/formats/history.md).
+
+Invariants:
+- Every increase is written at all three steps in one transaction, so any step gives the same totals.
+- Rows add up. A bucket may have several, and no writer touches another's.
+- An hour loses a finer step whole, and `thinned` says so.
+- Only rows whose origin is complete count.
+"""
+
+import sqlite3
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from operator import sub
+from pathlib import Path
+
+import msgspec
+
+from linestamp.errors import LinestampError
+from linestamp_symbols.library import zstd  # type: ignore[attr-defined]
+
+FILE_NAME = "history.sqlite"
+FORMAT_VERSION = 1
+STEPS = (10, 300, 3600)
+FINE, HOUR, DAY = STEPS[0], STEPS[-1], 86_400
+LIVE = 0
+"""The origin of what sidecars write. Each replay has its own."""
+
+_SCHEMA = f"""
+PRAGMA auto_vacuum = INCREMENTAL;
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS origins (id INTEGER PRIMARY KEY AUTOINCREMENT, begun INTEGER, complete INTEGER);
+CREATE TABLE IF NOT EXISTS inputs (origin INTEGER, head_size INTEGER, head_digest TEXT);
+CREATE TABLE IF NOT EXISTS series (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, origin INTEGER, epoch INTEGER, kind TEXT, labels TEXT,
+    first_seen INTEGER, last_day INTEGER, UNIQUE (origin, epoch, kind, labels));
+CREATE TABLE IF NOT EXISTS buckets (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, origin INTEGER, step INTEGER, start INTEGER, cells BLOB);
+CREATE INDEX IF NOT EXISTS buckets_by_time ON buckets (step, start, origin);
+CREATE TABLE IF NOT EXISTS thinned (hour INTEGER PRIMARY KEY, finest INTEGER);
+INSERT OR IGNORE INTO origins VALUES ({LIVE}, 0, 1);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+_columns = msgspec.msgpack.Decoder(list[tuple[int, memoryview]])
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise LinestampError(f"Cannot use the history in {path}: {error}.") from error
+
+
+def version_of(database: sqlite3.Connection, path: Path) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise LinestampError(
+            f"{path} has history format {version}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade linestamp."
+        )
+    return version
+
+
+def open_for_writing(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(path, timeout=30, check_same_thread=False)
+    if version_of(database, path) == 0:
+        database.executescript(_SCHEMA)
+    database.execute("PRAGMA synchronous = NORMAL")
+    return database
+
+
+def pack(cells: Mapping[int, Sequence[int]]) -> bytes:
+    """Four columns (gaps between series ids, events, bytes, emitted), each as narrow as its values allow."""
+    ids = sorted(cells)
+    amounts = list(zip(*map(cells.__getitem__, ids), strict=True)) or [(), (), ()]
+    columns = []
+    for values in (list(map(sub, ids, [0, *ids])), *amounts):
+        largest = max(values, default=0)
+        column = array("BHIQ"[(largest >= 1 << 8) + (largest >= 1 << 16) + (largest >= 1 << 32)], values)
+        columns.append((column.itemsize, column.tobytes()))
+    return zstd.compress(msgspec.msgpack.encode(columns), 1)
+
+
+def unpack(blob: bytes) -> list[tuple[int, memoryview]]:
+    """Each column's item size and its little-endian bytes."""
+    try:
+        return _columns.decode(zstd.decompress(blob))
+    except (zstd.ZstdError, msgspec.DecodeError) as error:
+        raise sqlite3.DatabaseError(f"a bucket is damaged ({error})") from error
