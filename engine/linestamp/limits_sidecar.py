@@ -1,0 +1,26 @@
+"""Limits of the Forward protocol and the sidecar. Those a user can change are settings."""
+
+# Fluent Bit unpacks 64 levels, counting the frame and the entry, and disconnects beyond them.
+RECORD_DEPTH = 60
+# Kubernetes tags hold a whole file path, which is some 300 bytes.
+TAG_BYTES = 4096
+# Chunk ids are 24 or 32 bytes, and Fluent Bit reads an ack of at most 512.
+CHUNK_ID_BYTES = 256
+# A handshake message or an ack. Fluent Bit's own limit is 1,024.
+CONTROL_BYTES = 4096
+# An event that has come back this often is in a routing loop. A retry cannot look like that.
+LOOP_LAPS = 4
+# How many sent frames and tags are remembered for that check.
+LOOP_MEMORY = 4096
+
+# A peer that stays silent this long within a handshake or a frame gives its memory back.
+SILENCE_SECONDS = 60.0
+# Events of a sender that asks for no ack are in memory alone for at most this long.
+PROMPT_SECONDS = 1.0
+# Pauses between attempts to reach the next hop and the archive: the first, and the longest.
+RECONNECT_SECONDS = (0.05, 2.0)
+UPLOAD_RETRY_SECONDS = (0.25, 15.0)
+# The spool leaves this much of its disk free (at most a tenth), so that uploads and history go on.
+DISK_HEADROOM_BYTES = 64 * 1024 * 1024
+# The same complaint is logged at most once in this time; the error counter has them all.
+COMPLAINT_SECONDS = 10.0

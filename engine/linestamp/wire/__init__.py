@@ -1,0 +1,1 @@
+"""The Forward and line protocols: bytes in, events out, no sockets."""
