@@ -1,0 +1,1 @@
+"""`linestamp demo`: the whole loop, on a small real service."""

@@ -1,0 +1,1 @@
+"""A small web shop that exists to print logs."""

@@ -1,0 +1,1 @@
+"""Run log files through the pipeline that the sidecar uses."""

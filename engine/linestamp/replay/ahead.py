@@ -1,0 +1,28 @@
+"""Work ahead on spare cores, and still hand results over in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+# Reading and deciding stay on one thread, which keeps no more than this many others busy.
+_MOST_WORKERS = 4
+
+
+def run_ahead(jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if cores == 1:
+        yield from (job() for job in jobs)
+        return
+    workers = min(cores, _MOST_WORKERS)
+    running: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for job in jobs:
+            running.append(pool.submit(job))
+            if len(running) > 2 * workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
