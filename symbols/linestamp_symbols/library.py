@@ -73,7 +73,7 @@ def load_all(paths: Iterable[str | os.PathLike[str]]) -> Library:
         statements=tuple(dict.fromkeys(each for library in libraries for each in library.statements)),
         generation=max(library.generation for library in libraries),
         reserved=tuple(sorted({each for library in libraries for each in library.reserved})),
-        version=xxh3_64_hexdigest("".join(sorted(by_version))),
+        version=xxh3_64_hexdigest("".join(sorted(by_version)).encode()),
     )
 
 
