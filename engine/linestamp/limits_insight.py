@@ -17,3 +17,44 @@ REPLAY_HEAD_BYTES = 64 << 10
 
 HISTORY_BACKLOG = 30
 """Drains kept in memory while the history cannot be written. Older ones go; `/metrics` still has them."""
+
+HISTORY_READ_BUCKETS = 20_000
+HISTORY_READ_BYTES = 96 << 20
+"""What one series over time may read at a finer step. Past either, it uses the next coarser one."""
+
+PROMETHEUS_SECONDS = 130
+"""How long to wait for a query: a little over the server's own default, so that its refusal arrives."""
+
+PROMETHEUS_MEMORY_SECONDS = 3_600
+"""The longest gap in scrapes across which a counter is followed."""
+
+PROMETHEUS_GAP_SECONDS = 70
+"""Scrapes further apart than this leave unwatched time between them."""
+
+PROMETHEUS_RECALL_DAYS = 14
+"""A pattern with no sample for this long counts as new again."""
+
+PROMETHEUS_RESTARTS = 24
+"""Restarts in a window that each get queries of their own."""
+
+PROMETHEUS_HASHES = 200
+"""Hashes in one label matcher. For more, the query asks for all patterns."""
+
+MAX_PATTERNS = 1_000
+"""Rows in one answer. `next_cursor` leads to the rest."""
+
+MAX_POINTS = 2_000
+"""Buckets in one series."""
+
+MAX_LINE_BYTES = 1 << 20
+"""A pasted line or anchor."""
+
+RULE_RELOAD_SECONDS = 10
+"""How long to wait for a running sidecar to take up a changed rule file."""
+
+DEPENDENCY_FILE_BYTES = 64 << 20
+DEPENDENCY_FILES = 200_000
+"""The largest dashboard or alert file, and the most files, that one check reads. Past either it cannot say `clear`."""
+
+JOIN_LABELS = 300
+"""The customer's labels whose values one search for a join reads."""

@@ -7,6 +7,7 @@ Invariants:
 - Only rows whose origin is complete count.
 """
 
+import os
 import sqlite3
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
@@ -71,6 +72,20 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
     if version_of(database, path) == 0:
         database.executescript(_SCHEMA)
     database.execute("PRAGMA synchronous = NORMAL")
+    return database
+
+
+def open_for_reading(path: Path) -> sqlite3.Connection:
+    """One snapshot of the file."""
+    # With no write-ahead log there is no writer, and a folder that is not ours has no room for its index.
+    at_rest = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    mode = "immutable=1" if at_rest else "mode=ro"
+    database = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, timeout=30)
+    database.execute("BEGIN")
+    if version_of(database, path) == 0:
+        database.close()
+        database = sqlite3.connect(":memory:")
+        database.executescript(_SCHEMA)
     return database
 
 
