@@ -1,0 +1,122 @@
+"""One object's withheld events, a frame at a time, to JSON lines and their tokens."""
+
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t
+from libc.stdlib cimport calloc, free
+
+from linestamp.archive.tokens cimport SEEN_SLOTS, Seen, Tokenizer, add_label, add_record, tokenizer_free
+from linestamp.archive.withheld cimport Withheld, read_withheld
+from linestamp.codec.base62 cimport HASH_CHARS, write_hash
+from linestamp.codec.buffer cimport (
+    Buffer, buffer_append, buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_init, buffer_literal,
+    buffer_reserve, buffer_write,
+)
+from linestamp.codec.clock cimport NANOS, RFC3339_BYTES, put_digits, put_rfc3339
+from linestamp.codec.json_out cimport write_json, write_json_string
+from linestamp.codec.span cimport Span, span, span_between, span_end, span_equal, span_of
+from linestamp.search.fields cimport SOURCE_PATTERN, SOURCE_SERVICE, SOURCE_SEVERITY, severity_name
+
+cdef enum:
+    NANOS_AT = 20  # in an RFC 3339 time
+    NIL = 0xC0
+    EMPTY_MAP = 0x80
+
+
+cdef class FrameEncoder:
+    cdef Tokenizer tokenizer
+    cdef int64_t second
+    cdef uint8_t[RFC3339_BYTES] time_text
+
+    def __cinit__(self):
+        self.tokenizer.seen = <Seen*>calloc(SEEN_SLOTS, sizeof(Seen))
+        if self.tokenizer.seen == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        free(self.tokenizer.seen)
+        tokenizer_free(&self.tokenizer)
+
+    @property
+    def held(self):
+        return SEEN_SLOTS * sizeof(Seen) + self.tokenizer.tokens.capacity + self.tokenizer.common.capacity
+
+    cdef inline void write_time(self, Buffer* out, int64_t time_ns) noexcept nogil:
+        if self.second > 0 and time_ns // NANOS == self.second:
+            put_digits(self.time_text + NANOS_AT, time_ns % NANOS, 9)
+        else:
+            put_rfc3339(self.time_text, time_ns)
+            self.second = time_ns // NANOS
+        buffer_write(out, self.time_text, RFC3339_BYTES)
+
+    cdef inline void write_head(self, Buffer* out, const Withheld* event, Span hash_text) noexcept nogil:
+        buffer_literal(out, '{"time":"')
+        self.write_time(out, event.time_ns)
+        buffer_literal(out, '","tag":')
+        write_json_string(out, event.tag)
+        buffer_literal(out, ',"pattern_hash":"')
+        buffer_append(out, hash_text)
+        buffer_literal(out, '","service":')
+        write_json_string(out, event.service)
+        buffer_literal(out, ',"severity":"')
+        buffer_append(out, severity_name(event.severity))
+        if event.metadata.data[0] in (NIL, EMPTY_MAP):
+            buffer_literal(out, '","record":')
+        else:
+            buffer_literal(out, '","metadata":')
+            write_json(out, event.metadata.data, span_end(event.metadata))
+            buffer_literal(out, ',"record":')
+
+    cdef size_t write_lines(self, Buffer* out, Span events, int64_t* first, int64_t* last) noexcept nogil:
+        """The number of events, or 0 if one is malformed."""
+        cdef const uint8_t* p = events.data
+        cdef const uint8_t* record
+        cdef uint8_t[HASH_CHARS] digits
+        cdef Withheld event
+        cdef Span service = span(NULL, 0)
+        cdef unsigned severities = 0
+        cdef size_t count = 0
+        while p < span_end(events):
+            record = read_withheld(p, span_end(events), &event)
+            if record == NULL:
+                return 0
+            write_hash(digits, event.hash)
+            self.write_head(out, &event, span(digits, HASH_CHARS))
+            p = write_json(out, record, span_end(events))
+            if p == NULL:
+                return 0
+            buffer_literal(out, "}\n")
+
+            add_record(&self.tokenizer, span_between(record, p))
+            add_label(&self.tokenizer, SOURCE_PATTERN, span(digits, HASH_CHARS))
+            if count == 0 or not span_equal(service, event.service):
+                service = event.service
+                add_label(&self.tokenizer, SOURCE_SERVICE, service)
+            if not severities >> min(event.severity, 7) & 1:
+                severities |= 1 << min(event.severity, 7)
+                add_label(&self.tokenizer, SOURCE_SEVERITY, severity_name(event.severity))
+            first[0], last[0] = min(first[0], event.time_ns), max(last[0], event.time_ns)
+            count += 1
+        return count
+
+    def encode(self, withheld):
+        cdef Span events = span_of(withheld)
+        cdef int64_t first = INT64_MAX, last = INT64_MIN
+        cdef size_t count
+        cdef Buffer lines
+        buffer_init(&lines)
+        buffer_clear(&self.tokenizer.tokens)
+        self.tokenizer.overflowed = False
+        self.tokenizer.frame += 1
+        try:
+            with nogil:
+                buffer_reserve(&lines, 2 * events.size)
+                count = self.write_lines(&lines, events, &first, &last)
+            buffer_check(&self.tokenizer.padded)
+            if count == 0:
+                raise ValueError("not a run of withheld events")
+            tokens = None if self.tokenizer.overflowed else buffer_bytes(&self.tokenizer.tokens)
+            return buffer_bytes(&lines), tokens, count, first, last
+        finally:
+            buffer_free(&lines)
+
+    def common_tokens(self):
+        return buffer_bytes(&self.tokenizer.common)

@@ -1,0 +1,101 @@
+"""Withheld events to finished objects, in bounded memory and with no I/O."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from linestamp import limits_archive as limits
+from linestamp.archive.encoder import FrameEncoder
+from linestamp.archive.hours import HourSorter
+from linestamp.archive.index import SLICES, IndexBuilder
+from linestamp.archive.layout import MILLISECOND_NS
+from linestamp.archive.zstd import CompressionParameter, ZstdCompressor
+
+COMPRESSION = {CompressionParameter.compression_level: 1, CompressionParameter.checksum_flag: 1}
+
+
+class ArchiveObject(Struct, frozen=True):
+    hour: int
+    first_ms: int
+    last_ms: int
+    events: int
+    data: bytes
+    index: bytes
+
+
+class _OpenObject:
+    def __init__(self, index: IndexBuilder, compressor: ZstdCompressor) -> None:
+        self._encoder = FrameEncoder()
+        self._index = index
+        self._compressor = compressor
+        self._frames: list[bytes] = []
+        self._size = 0
+
+    @property
+    def held(self) -> int:
+        return self._size + self._index.size + self._encoder.held
+
+    def add_frame(self, withheld: bytes) -> None:
+        lines, tokens, events, first_ns, last_ns = self._encoder.encode(withheld)
+        frame = self._compressor.compress(lines, ZstdCompressor.FLUSH_FRAME)
+        self._frames.append(frame)
+        self._size += len(frame)
+        self._index.add_frame(len(frame), tokens, events, first_ns // MILLISECOND_NS, last_ns // MILLISECOND_NS)
+
+    def finish(self, hour: int) -> ArchiveObject:
+        frames = self._index.header.frames
+        data = b"".join(self._frames)
+        self._frames.clear()
+        return ArchiveObject(
+            hour,
+            min(frame.first_ms for frame in frames),
+            max(frame.last_ms for frame in frames),
+            sum(frame.events for frame in frames),
+            data,
+            self._index.finish(self._encoder.common_tokens()),
+        )
+
+
+class ObjectBuilder:
+    """The same events give the same objects, however they are cut into chunks."""
+
+    def __init__(
+        self,
+        message_keys: Sequence[str],
+        now_ns: int,
+        frame_bytes: int = limits.FRAME_BYTES,
+        memory_bytes: int = limits.WRITER_MEMORY_BYTES,
+    ) -> None:
+        self._message_keys, self._now_ns = message_keys, now_ns
+        self._frame_bytes, self._memory_bytes = frame_bytes, memory_bytes
+        self._compressor = ZstdCompressor(options=COMPRESSION)  # type: ignore[arg-type]
+        self._sorter = HourSorter(now_ns)
+        self._open: dict[int, _OpenObject] = {}
+
+    def build(self, chunks: Iterable[bytes | memoryview]) -> Iterator[ArchiveObject]:
+        """Each chunk is a run of whole withheld events."""
+        room = self._memory_bytes
+        for chunk in chunks:
+            offset = 0
+            while offset < len(chunk):
+                offset, hour = self._sorter.fill(chunk, offset, self._frame_bytes, room)
+                if hour is not None:
+                    self._add_frame(hour, SLICES)
+                    room = self._memory_bytes - sum(each.held for each in self._open.values())
+                if self._sorter.held >= room or self._sorter.crowded:
+                    yield from self._finish()
+                    room = self._memory_bytes
+        yield from self._finish()
+
+    def _add_frame(self, hour: int, slices: int) -> None:
+        if hour not in self._open:
+            self._open[hour] = _OpenObject(IndexBuilder(self._message_keys, slices), self._compressor)
+        if withheld := self._sorter.take(hour):
+            self._open[hour].add_frame(withheld)
+
+    def _finish(self) -> Iterator[ArchiveObject]:
+        for hour in self._sorter.hours():
+            # The index of a lone frame is read whole, so it is not sliced.
+            self._add_frame(hour, slices=1)
+            yield self._open.pop(hour).finish(hour)
+        self._sorter = HourSorter(self._now_ns)

@@ -1,0 +1,33 @@
+"""Tokens: what a frame's Bloom filter holds. A token is a hash whose low bits say how many probes it gets."""
+
+from libc.stdint cimport uint32_t, uint64_t
+
+from linestamp.codec.buffer cimport Buffer
+from linestamp.codec.span cimport Span
+
+
+cdef enum:
+    PROBE_MASK = 15
+    SEEN_SLOTS = 16384
+
+
+cdef struct Seen:
+    uint64_t hash
+    uint32_t frame  # the last one that had it; COMMON once every frame is taken to
+    uint32_t frames
+
+
+cdef struct Tokenizer:
+    Seen* seen  # SEEN_SLOTS of them, zeroed; NULL keeps every token
+    uint32_t frame  # counts from 1
+    Buffer tokens  # of this frame
+    Buffer common  # of words that so many frames have that they are kept once, for all
+    Buffer padded
+    bint sharing  # inside a value that has just become common
+    bint overflowed  # this frame has too many tokens to keep
+
+
+cdef void tokenizer_free(Tokenizer* tokenizer) noexcept nogil
+cdef void add_record(Tokenizer* tokenizer, Span record) noexcept nogil
+# The service, severity or pattern hash, as text. `source` is from search/fields.pxd.
+cdef void add_label(Tokenizer* tokenizer, int source, Span label) noexcept nogil
