@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,7 +13,10 @@ from linestamp.user_files import nearest, read_toml
 
 DEFAULT_CONFIG = Path("linestamp.toml")
 VARIABLE_PREFIX = "LINESTAMP_"
+MB = 1_000_000
 Amount = Annotated[float, Meta(ge=0)]
+Megabytes = Annotated[float, Meta(gt=0, le=1e9)]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -25,14 +28,39 @@ class Settings(Struct, frozen=True, kw_only=True):
     archive: Annotated[str | None, "A folder or s3://bucket/prefix. Default: `archive` under state."] = None
 
     listen: Annotated[
-        tuple[str, ...], "forward://, forward+unix://, lines:// or lines+unix:// address; repeatable."
+        tuple[str, ...], "forward://host:port or lines://host:port, also with +tls or +unix; repeatable."
     ] = ("forward://127.0.0.1:24224",)
     forward: Annotated[
-        str | None, "Next hop: forward://host:port, forward+unix:///path, stdout (the default) or none."
+        str | None, "Next hop: forward://host:port (also +tls, +unix), stdout (the default) or none."
     ] = None
-    metrics: Annotated[str, "host:port for /metrics, /healthz and /readyz."] = "127.0.0.1:9464"
+    metrics: Annotated[str, "host:port for /metrics, /healthz and /readyz, or none."] = "127.0.0.1:9464"
     container: Annotated[bool, "Drop the defaults that are unsafe in a container. The image sets it."] = False
     state_persistent: Annotated[bool, "In a container: the state folder outlives the pod."] = False
+    default_tag: Annotated[str, Meta(min_length=1), "Tag of events that come without one."] = "lines"
+
+    tls_cert: Annotated[Path | None, "PEM certificate chain of the +tls listeners."] = None
+    tls_key: Annotated[Path | None, "Its private key, unless that file holds it."] = None
+    tls_client_ca: Annotated[Path | None, "Senders must show a certificate from this PEM CA."] = None
+    shared_key: Annotated[str | None, "Senders must prove this key in the Forward handshake."] = None
+    users: Annotated[tuple[str, ...], "name:password that a sender must give as well; repeatable."] = ()
+
+    forward_metadata: Annotated[bool, "Send metadata and groups on. Only Fluent Bit reads them."] = False
+    forward_compress: Annotated[Literal["none", "gzip", "zstd"], "none, gzip or zstd."] = "none"
+    forward_timeout_seconds: Annotated[Seconds, "How long to wait for the next hop's ack."] = 10.0
+    forward_tls_ca: Annotated[Path | None, "PEM CA of the next hop. Default: the system's."] = None
+    forward_tls_cert: Annotated[Path | None, "PEM certificate chain to show the next hop."] = None
+    forward_tls_key: Annotated[Path | None, "Its private key, unless that file holds it."] = None
+    forward_shared_key: Annotated[str | None, "Key for the handshake with the next hop."] = None
+    forward_user: Annotated[str | None, "name:password for that handshake."] = None
+
+    max_frame_mb: Annotated[Megabytes, "Largest frame, also once decompressed."] = 64.0
+    max_event_mb: Annotated[Megabytes, "Largest event. A longer text line is cut."] = 4.0
+    max_connections: Annotated[int, Meta(ge=1), "Senders connected at once."] = 4096
+    memory_mb: Annotated[Megabytes, "Events held in memory before senders are made to wait."] = 16.0
+    spool_mb: Annotated[Megabytes, "Size of the spool before senders are made to wait."] = 1000.0
+    upload_mb: Annotated[Megabytes, "Upload withheld events once there is this much."] = 32.0
+    upload_seconds: Annotated[Seconds | None, "Or once they are this old. Default: 5; 60 for S3."] = None
+    drain_seconds: Annotated[Seconds, "The most that a stop spends on what is undelivered."] = 20.0
 
     message_keys: Annotated[tuple[str, ...], "Fields that hold the message."] = ("log", "message", "msg")
     service_keys: Annotated[tuple[str, ...], "Fields that name the service."] = (
@@ -46,6 +74,8 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     prometheus: Annotated[str | None, "Prometheus URL to read. Default: the embedded history."] = None
     prometheus_headers: Annotated[tuple[str, ...], "'Name: value' header for Prometheus; repeatable."] = ()
+    prometheus_selector: Annotated[str, 'Label matchers that pick our sidecars, such as cluster="eu".'] = ""
+    dashboards: Annotated[tuple[Path, ...], "Folder of dashboards and alerts to scan; repeatable."] = ()
     price_per_gb: Annotated[Amount | None, "What the log backend charges for a GB."] = None
     archive_price_per_gb: Annotated[Amount | None, "What the archive charges for a GB-month."] = None
 
