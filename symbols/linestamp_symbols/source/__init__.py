@@ -1,0 +1,1 @@
+"""Finds logging statements in source: `extract` is the way in."""

@@ -1,0 +1,136 @@
+"""Reads a call to a logging library: which argument is the message, and at what level."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from linestamp_symbols.model import Level
+from linestamp_symbols.source import names
+from linestamp_symbols.source.language import LOGGER, Api, Language
+from linestamp_symbols.source.values import (
+    HOLE,
+    Either,
+    Items,
+    Keyword,
+    Param,
+    Ref,
+    Value,
+    entry,
+    formatted,
+    join,
+)
+from linestamp_symbols.source.wordings import spellings_of, words_in
+
+_MESSAGE_KEYS = ("msg", "message", "Message", "messageTemplate", "formatString", "body", "event")
+_BEFORE_MESSAGE = re.compile(r"(?i)(nil|null|e|ex|ctx|context|\w*err(or)?\d?)(\(\))?")
+
+
+class Printed(NamedTuple):
+    text: Value
+    level: Level
+    logger: Value = ""
+
+
+@lru_cache(2**16)
+def _apis_named(language: Language, method: str) -> list[Api]:
+    return [api for api in language.apis if re.fullmatch(api.method, method)]
+
+
+def find_api(language: Language, path: str, args: Sequence[Value], known_logger: bool) -> Api | None:
+    receiver, _, method = path.rpartition(".")
+    for api in _apis_named(language, method):
+        fits = known_logger or names.is_logger(receiver) if api.on == LOGGER else re.search(api.on, receiver)
+        if fits and (not api.stream or (args and _is_stream(args[0], api.stream))):
+            return api
+    return None
+
+
+def _is_stream(value: Value, pattern: str) -> bool:
+    if isinstance(value, Either):
+        return any(_is_stream(option, pattern) for option in value.options)
+    name = value.path if isinstance(value, Ref) else value.name if isinstance(value, Param) else ""
+    return bool(re.search(pattern, name)) or names.is_logger(name)
+
+
+def read_call(api: Api, path: str, args: Sequence[Value]) -> Printed | None:
+    position = _message_position(api, args)
+    if position is None:
+        named = next((found for key in _MESSAGE_KEYS if (found := entry(args, key)) is not None), None)
+        if named is None:
+            return None
+        text, before = formatted(api.dialect, named, ()), args
+    else:
+        text, before = formatted(api.dialect, args[position], args[position + 1 :]), args[:position]
+    level = level_of(path, before) if api.level is None else api.level
+    return Printed(join((text, ": ", HOLE)) if api.suffix else text, level)
+
+
+def _message_position(api: Api, args: Sequence[Value]) -> int | None:
+    positional = [i for i, value in enumerate(args) if not isinstance(value, Keyword)]
+    if api.message is None:
+        ranked = [(rank, -i) for i in positional if (rank := _likelihood(args[i]))]
+        return -max(ranked)[1] if ranked else None
+    if api.message >= len(positional):
+        # A wrapper that passes on all of its arguments passes on the message too.
+        last = args[positional[-1]] if positional else None
+        return positional[-1] if isinstance(last, Param) and last.rest else None
+    position = positional[api.message]
+    if api.dialect == "concat_or_fields" and position + 1 < len(args) and _is_error(args[position]):
+        return position + 1
+    return position
+
+
+def _is_error(value: Value) -> bool:
+    """Whether this is what logr and the like take ahead of the message."""
+    if isinstance(value, Param):
+        return bool(_BEFORE_MESSAGE.fullmatch(value.name))
+    return not isinstance(value, str) and not _likelihood(value) and _is_opaque(value)
+
+
+def _is_opaque(value: Value) -> bool:
+    return (
+        not isinstance(value, Ref) or value.path.endswith(")") or bool(_BEFORE_MESSAGE.fullmatch(value.path))
+    )
+
+
+def _likelihood(value: Value) -> int:
+    """How much an argument reads like a message, and not like a tag, a level or a value."""
+    if isinstance(value, Items | Ref):
+        return 0
+    best = 0
+    for spelling in spellings_of(value):
+        literals = [part for part in spelling if isinstance(part, str)]
+        parameters = [part for part in spelling if isinstance(part, Param)]
+        words = words_in(spelling)
+        if any(re.search(r"[ %{]", part) for part in literals) or (words and len(spelling) > 1):
+            return 3
+        if any(names.is_message(parameter.name) for parameter in parameters):
+            return 3
+        if words and not (len(words) == 1 and words[0].lower() in names.LEVELS):
+            best = max(best, 2)
+        elif words or any(p.owner >= 0 and (p.rest or names.may_be_message(p.name)) for p in parameters):
+            best = max(best, 1)
+    return best
+
+
+def level_of(path: str, args: Sequence[Value]) -> Level:
+    """The level named by the method, else by an argument, else earlier in the chain of calls."""
+    *chain, method = path.split(".")
+    levels = [names.level_of_method(method)]
+    for value in (entry(args, "level"), entry(args, "Level"), entry(args, "severityText"), *args):
+        if isinstance(value, Either):
+            return levels[0]
+        if isinstance(value, Ref) and names.last_name(value.path)[:1].isupper():
+            levels.append(names.level_within(names.last_name(value.path).partition("(")[0]))
+        elif isinstance(value, str):
+            levels.append(names.LEVELS.get(value.lower(), Level.UNKNOWN))
+    for step in chain:
+        name, called, argument = step.partition("(")
+        if called:
+            levels.append(
+                names.level_within(argument)
+                or names.level_of_method(name.removeprefix("q").removeprefix("C"))
+            )
+    levels.append(names.level_within(method))
+    return next(filter(None, levels), Level.UNKNOWN)

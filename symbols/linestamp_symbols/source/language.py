@@ -1,0 +1,58 @@
+"""What a file in `languages` declares."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from linestamp_symbols.model import Level
+
+if TYPE_CHECKING:
+    from linestamp_symbols.source.operations import Operation
+    from linestamp_symbols.source.walk import Role
+
+LOGGER = "<logger>"
+"""A receiver that is named like a logger, comes from one, or is used as one elsewhere in the file."""
+NOTHING = r"^$"
+ANYTHING = ""
+
+
+@dataclass(frozen=True)
+class Api:
+    """A family of calls that print."""
+
+    method: str
+    """An expression for the whole name of the function or method."""
+    on: str = LOGGER
+    """An expression to find in the dotted path of its receiver."""
+    dialect: str = "plain"
+    message: int | None = None
+    """The message's position. None: the first argument that reads like one."""
+    level: Level | None = None
+    """None: whatever the method, the chain before it or an argument names."""
+    suffix: bool = False
+    """The call adds a colon and the reason for a failure, as `perror` does."""
+    stream: str = ""
+    """An expression that the first argument must match, where that says what is written to."""
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str
+    grammar: Callable[[], object]
+    roles: Mapping[str, Role]
+    """Node types by meaning; a key may list several. Other nodes are only searched for calls."""
+    apis: Sequence[Api]
+    """The first that fits a call applies."""
+    dialect: str
+    """The dialect of wrappers that the user names."""
+    operations: Mapping[str, Operation] = field(default_factory=dict)
+    """Calls that build text or loggers, by `name` or `Receiver.name`; a key may list several."""
+    family: str = ""
+    """Languages of one family share constants and wrappers."""
+    variadic: re.Pattern[str] = re.compile(r"\.\.\.\s*(\$?\w+)")
+    """Finds the name of the parameter that takes the remaining arguments."""
+    global_names: bool = False
+    """Names defined in one file are visible in others without an import."""

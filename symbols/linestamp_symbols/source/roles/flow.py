@@ -1,0 +1,115 @@
+"""Blocks, branches and loops."""
+
+import re
+
+from tree_sitter import Node
+
+from linestamp_symbols.source.values import HOLE, Value, either
+from linestamp_symbols.source.variables import merged
+from linestamp_symbols.source.walk import Role, Selector, Walk, parts, pick, text_of
+
+_CATCH_ALL = re.compile(rb"default\b|else\b|(case\s+)?_\s*(=>|:)")
+_ELSE_IF = ("elif_clause", "else_if_clause")
+_NAME = re.compile(r"\$?\w+")
+
+
+def ignore(walk: Walk, node: Node) -> Value:
+    return HOLE
+
+
+def last(walk: Walk, node: Node) -> Value:
+    """A block, a cast or parentheses: worth its last part."""
+    result: Value = HOLE
+    for child in parts(node):
+        result = walk.value(child)
+    return result
+
+
+def part(selector: Selector) -> Role:
+    """A node that is worth one of its parts, and has no calls in the others."""
+    return lambda walk, node: walk.value(pick(node, selector))
+
+
+def leave(walk: Walk, node: Node) -> Value:
+    """`return` or `throw`: what this path assigned reaches no later statement."""
+    result = last(walk, node)
+    walk.left = True
+    return result
+
+
+def maybe(walk: Walk, node: Node) -> Value:
+    """Code that may not run, or not to its end."""
+    skipped, left = walk.variables.copy(), walk.left
+    result = last(walk, node)
+    walk.variables, walk.left = merged([skipped, walk.variables]), left
+    return result
+
+
+def _fork(walk: Walk, arms: list[Node], complete: bool) -> Value:
+    entry, left = walk.variables, walk.left
+    paths, results = [] if complete else [entry], []
+    for arm in arms:
+        walk.variables, walk.left = entry.copy(), False
+        results.append(walk.value(arm))
+        if not walk.left:
+            paths.append(walk.variables)
+    walk.variables, walk.left = merged(paths or [entry]), left or not paths
+    return either(results if complete else [*results, HOLE])
+
+
+def _after(walk: Walk, node: Node, heads: tuple[Selector, ...]) -> list[Node]:
+    """Evaluates the heads, and returns the node's other parts."""
+    first = [head for selector in heads if (head := pick(node, selector))]
+    for head in first:
+        walk.value(head)
+    return [child for child in parts(node) if child not in first]
+
+
+def branch(*heads: Selector) -> Role:
+    """An `if` or a ternary: after its heads, one of the other parts runs."""
+
+    def role(walk: Walk, node: Node) -> Value:
+        arms = _after(walk, node, heads)
+        return _fork(walk, arms, len(arms) > 1 and arms[-1].type not in _ELSE_IF)
+
+    return role
+
+
+def cases(*heads: Selector, complete: bool = False) -> Role:
+    """A `switch`, or the block of one. `complete`: the language demands that some case applies."""
+
+    def role(walk: Walk, node: Node) -> Value:
+        arms = _after(walk, node, heads)
+        return _fork(walk, arms, complete or any(_CATCH_ALL.match(walk.start_of(arm)) for arm in arms))
+
+    return role
+
+
+def forget(walk: Walk, pattern: Node | None) -> None:
+    """Gives unknown values to the names in a pattern."""
+    if pattern is not None:
+        for name in _NAME.findall(walk.start_of(pattern, 400).decode(errors="replace")):
+            walk.variables.assign(name, HOLE)
+
+
+def binding(pattern: Selector) -> Role:
+    """A node that gives names values which can't be followed: `with ... as`, a `case` pattern."""
+
+    def role(walk: Walk, node: Node) -> Value:
+        forget(walk, pick(node, pattern))
+        return last(walk, node)
+
+    return role
+
+
+def loop(pattern: Selector | None = None) -> Role:
+    def role(walk: Walk, node: Node) -> Value:
+        if text_of(pick(node, "condition")) in ("(0)", "(false)"):
+            return last(walk, node)
+        forget(walk, pick(node, pattern))
+        walk.variables.widen(walk.place.writes, node.start_byte, node.end_byte)
+        with walk.within(looped=True):
+            maybe(walk, node)
+        return HOLE
+
+    return role
