@@ -22,3 +22,8 @@ MAX_ARCHIVE_MEMBERS = 1_000_000
 MAX_NESTED_ARCHIVE_BYTES = 1024 * MIB
 # A jar in a war in an ear in a tarball.
 MAX_ARCHIVE_DEPTH = 4
+
+# Lambdas deeper than this are read on their own, without the values that they capture.
+MAX_LAMBDA_DEPTH = 20
+# The end of a chain of calls on a logger is what says its level.
+MAX_CALL_PATH = 300

@@ -1,0 +1,110 @@
+"""Stamps lines whose call site is hidden, and compares each hash with the statement at that call site."""
+
+import json
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from linestamp_symbols.library import load
+from linestamp_symbols.model import Statement
+
+# Keeps one busy statement from deciding the score.
+_LINES_PER_CALL_SITE = 100
+
+
+class Printed(NamedTuple):
+    file: str
+    """As much of the path as the logger gave."""
+    line: int
+    text: str
+    """The first line of the event, in the program's usual layout, without the call site."""
+
+
+@dataclass
+class Score:
+    right: list[Printed] = field(default_factory=list)
+    twin: list[Printed] = field(default_factory=list)
+    """Given a statement with the same text and level, and the same logger where the line shows one."""
+    wrong: list[tuple[Printed, Statement]] = field(default_factory=list)
+    unmatched: list[Printed] = field(default_factory=list)
+    absent: list[Printed] = field(default_factory=list)
+    """The library has no statement at the call site, as when it only passes on a text made elsewhere."""
+
+    @property
+    def judged(self) -> int:
+        return len(self.right) + len(self.twin) + len(self.wrong) + len(self.unmatched)
+
+    @property
+    def right_percent(self) -> float:
+        return 100 * (len(self.right) + len(self.twin)) / self.judged
+
+    @property
+    def wrong_percent(self) -> float:
+        return 100 * len(self.wrong) / self.judged
+
+    @property
+    def statements(self) -> int:
+        judged = (*self.right, *self.twin, *self.unmatched, *(line for line, _ in self.wrong))
+        return len({line[:2] for line in judged})
+
+    def misses(self) -> list[str]:
+        """One example for each call site."""
+        cases = [("unmatched", line) for line in self.unmatched]
+        cases += [(f"given {got.site.file}:{got.site.line}", line) for line, got in self.wrong]
+        examples = {(line.file, line.line, fault): line.text for fault, line in cases}
+        return [f"{file}:{line} {fault}: {text[:300]}" for (file, line, fault), text in examples.items()]
+
+
+def score(printed: Sequence[Printed], library: Path, *, shows_logger: bool) -> Score:
+    printed = list(_thinned(printed))
+    statements = load(library).statements
+    by_hash = {each.pattern_hash: each for each in statements}
+    by_file = defaultdict(list)
+    for statement in statements:
+        by_file[PurePosixPath(statement.site.file).name].append(statement)
+    result = Score()
+    for line, stamp in zip(printed, _stamps(printed, library), strict=True):
+        truth = [each for each in by_file[PurePosixPath(line.file).name] if _is_at(each, line)]
+        got = by_hash.get(stamp)
+        if not truth:
+            result.absent.append(line)
+        elif got is None:
+            result.unmatched.append(line)
+        elif got in truth:
+            result.right.append(line)
+        elif any(_indistinguishable(got, each, shows_logger) for each in truth):
+            result.twin.append(line)
+        else:
+            result.wrong.append((line, got))
+    return result
+
+
+def _thinned(printed: Sequence[Printed]) -> Iterator[Printed]:
+    counts: Counter[tuple[str, int]] = Counter()
+    for line in printed:
+        counts[line.file, line.line] += 1
+        if counts[line.file, line.line] <= _LINES_PER_CALL_SITE:
+            yield line
+
+
+def _stamps(printed: Sequence[Printed], library: Path) -> list[str]:
+    command = [sys.executable, "-m", "linestamp", "stamp", "--library", str(library)]
+    lines = "".join(f"{line.text}\n" for line in printed).encode(errors="replace")
+    output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, check=True).stdout
+    return [json.loads(line)["pattern_hash"] for line in output.splitlines()]
+
+
+def _is_at(statement: Statement, line: Printed) -> bool:
+    shorter, longer = sorted((f"/{statement.site.file}", f"/{line.file}"), key=len)
+    return longer.endswith(shorter) and statement.site.line <= line.line <= statement.site.end_line
+
+
+def _indistinguishable(one: Statement, other: Statement, shows_logger: bool) -> bool:
+    a, b = one.site, other.site
+    same_text = not {each.fragments for each in a.wordings}.isdisjoint(each.fragments for each in b.wordings)
+    same_logger = not shows_logger or a.file == b.file or (a.logger or a.scope) == (b.logger or b.scope)
+    return same_text and same_logger and (a.level == b.level or not a.level or not b.level)

@@ -1,0 +1,1 @@
+"""Finds the source and class files in folders and archives."""

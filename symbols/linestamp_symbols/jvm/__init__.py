@@ -1,0 +1,1 @@
+"""Finds the logging calls in JVM class files."""
