@@ -13,8 +13,9 @@ LOOP_LAPS = 4
 # How many sent frames and tags are remembered for that check.
 LOOP_MEMORY = 4096
 
-# A peer that stays silent this long within a handshake or a frame gives its memory back.
+# A sender may stay silent this long within a handshake or a large frame: at most, and while others wait.
 SILENCE_SECONDS = 60.0
+CROWDED_SILENCE_SECONDS = 5.0
 # Events of a sender that asks for no ack are in memory alone for at most this long.
 PROMPT_SECONDS = 1.0
 # Pauses between attempts to reach the next hop and the archive: the first, and the longest.

@@ -37,7 +37,9 @@ def split_host(setting: str, text: str, default_port: int | None = None) -> tupl
     except ValueError as error:
         raise LinestampError(f"{setting}: {text!r} is not HOST:PORT: {error}") from error
     if not host or port is None or parts.path.strip("/") or parts.query:
-        raise LinestampError(f"{setting}: {text!r} is not HOST:PORT, such as 127.0.0.1:{default_port or 9464}")
+        raise LinestampError(
+            f"{setting}: {text!r} is not HOST:PORT, such as 127.0.0.1:{default_port or 9464}"
+        )
     return host, port
 
 
@@ -45,7 +47,9 @@ def parse_address(setting: str, url: str) -> Address:
     scheme, _, rest = url.strip().partition("://")
     scheme = scheme.lower()
     if scheme not in SCHEMES or not rest:
-        known = ", ".join(f"{each}://" for each in SCHEMES if setting != "forward" or each.startswith(setting))
+        known = ", ".join(
+            f"{each}://" for each in SCHEMES if setting != "forward" or each.startswith(setting)
+        )
         raise LinestampError(f"{setting}: {url.rpartition('@')[2]!r} must start with one of {known}")
     protocol: Literal["forward", "lines"] = "forward" if scheme.startswith("forward") else "lines"
     if scheme.endswith("+unix"):

@@ -37,8 +37,8 @@ def decompress(payload: memoryview, method: bytes, limit: int) -> memoryview:
                 entries += piece
                 if len(entries) > limit:
                     raise LimitError(
-                        f"a frame decompresses to more than max_frame, {limit:,} bytes. "
-                        "No retry can succeed: raise max_frame, or lower the sender's limit"
+                        f"a frame decompresses to more than max_frame_mb, which is {limit / 1e6:g}. "
+                        "No retry can succeed: raise max_frame_mb, or lower the sender's limit"
                     )
     except (OSError, EOFError, zlib.error, zstd.ZstdError) as error:
         raise WireError(f"the {method.decode()} payload is damaged: {error}") from error

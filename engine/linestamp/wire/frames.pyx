@@ -99,6 +99,8 @@ cdef class FrameReader:
                 break
             read_options(span_between(start + self.frame.items_end, start + self.frame.position), &options)
             if self.is_single():
+                if self.run_entries.size and (options.chunk.size == 0) != (self.run_acks.size == 0):
+                    break
                 self.gather(start, &options)
                 self.close_frame()
                 continue
@@ -200,12 +202,12 @@ cdef class FrameReader:
 
     cdef inline int check_frame_size(self, uint64_t size, const uint8_t* start) except -1:
         if size > self.max_frame:
-            raise too_large("a frame", span_bytes(self.tag(start)), size, "max_frame", self.max_frame)
+            raise too_large("a frame", span_bytes(self.tag(start)), size, "max_frame_mb", self.max_frame)
         return 0
 
     cdef inline int check_event_size(self, uint64_t size, Span tag) except -1:
         if size > self.max_event:
-            raise too_large("an event", span_bytes(tag), size, "max_event", self.max_event)
+            raise too_large("an event", span_bytes(tag), size, "max_event_mb", self.max_event)
         return 0
 
     cdef int gather(self, const uint8_t* start, const Options* options) except -1:
@@ -322,7 +324,7 @@ cdef inline void write_ack(Buffer* acks, Span chunk) noexcept:
 cdef object too_large(str what, bytes tag, uint64_t size, str setting, size_t limit):
     return LimitError(
         f"{what} tagged {tag.decode(errors='replace')!r} has at least {size:,} bytes, and {setting} is "
-        f"{limit:,}. No retry can succeed: raise {setting}, or lower the sender's limit"
+        f"{limit / 1e6:g}. No retry can succeed: raise {setting}, or lower the sender's limit"
     )
 
 

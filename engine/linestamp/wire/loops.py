@@ -28,7 +28,9 @@ class LoopDetector:
         if frame.tag not in self.laps:
             grown = GROWN_TAG.match(frame.tag)
             if grown and frame.tag.removeprefix(grown[1]) in self.laps:
-                raise LoopError(f"routing loop: the tag grew to {frame.tag.decode(errors='replace')!r}. {ADVICE}")
+                raise LoopError(
+                    f"routing loop: the tag grew to {frame.tag.decode(errors='replace')!r}. {ADVICE}"
+                )
         arrived = first_event_print(frame.entries)
         laps = self.laps.get(arrived, 0)
         if laps >= limits.LOOP_LAPS:

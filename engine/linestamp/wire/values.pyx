@@ -1,6 +1,6 @@
-"""Small msgpack values whose strings need not be UTF-8: tags, handshake messages and acks."""
+"""Small looks into msgpack whose strings need not be UTF-8: tags, handshake messages, acks, entries."""
 
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport SIZE_MAX, uint8_t, uint64_t
 
 from linestamp.codec.clock cimport NANOS
 from linestamp.codec.entry cimport NO_MARKER, Entry, read_entry_head
@@ -71,3 +71,20 @@ def first_event_print(entries):
             record = read_head(record, end, &head)
             return xxh3(record, p - record) ^ <uint64_t>(entry.time_ns // NANOS)
     return 0
+
+
+def whole_arrays(view, size_t most=SIZE_MAX):
+    """The size and the number of the whole arrays that `view` starts with."""
+    cdef Span data = span_of(view)
+    cdef const uint8_t* p = data.data
+    cdef const uint8_t* end = p + data.size
+    cdef const uint8_t* after
+    cdef size_t count = 0
+    cdef Head head
+    while count < most and read_head(p, end, &head) != NULL and head.kind == KIND_ARRAY:
+        after = skip_values(p, end, 1)
+        if after == NULL:
+            break
+        p = after
+        count += 1
+    return p - data.data, count

@@ -1,0 +1,1 @@
+"""`linestamp serve`: listeners, delivery, spool, uploads, reload and health, on one event loop."""

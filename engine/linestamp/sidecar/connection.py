@@ -1,0 +1,205 @@
+"""One sender's connection: read, hand parcels to the courier, ack in order, push back."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import cast
+
+from linestamp import limits_sidecar as limits
+from linestamp.errors import LinestampError
+from linestamp.pipeline.core import Stream
+from linestamp.sidecar.courier import Courier, Parcel
+from linestamp.sidecar.memory import READ_BYTES, SMALL_BYTES, Inbox
+from linestamp.sidecar.monitor import log
+from linestamp.wire.errors import LimitError, WireError
+from linestamp.wire.receivers import Receiver
+
+# A sender that waits for no ack may write line by line. Resting this long turns those into batches.
+REST_SECONDS = 0.01
+REST_BELOW_BYTES = 32_000
+
+
+class Connection(asyncio.BufferedProtocol):
+    transport: asyncio.Transport
+
+    def __init__(
+        self, courier: Courier, receiver: Receiver, peer: str, finished: Callable[["Connection"], None]
+    ) -> None:
+        self.courier = courier
+        self.memory = courier.memory
+        self.receiver = receiver
+        self.peer = peer
+        self.finished = finished
+        self.inbox = Inbox(self.memory)
+        self.stream = Stream()
+        self.deliveries: set[asyncio.Task[None]] = set()
+        self.last_delivery: asyncio.Task[None] | None = None
+        self.wants_acks: bool | None = None
+        self.heard_at = self.resumed_at = time.monotonic()
+        self.cut_lines = 0
+        self.reading = True
+        self.resting = False
+        self.acks_unread = False
+        self.ended = False
+        """No more bytes will be read, though some may still wait in the inbox."""
+        self.exhausted = False
+        """No more frames will be taken."""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+        self.send_reply()
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return self.inbox.room(READ_BYTES if self.memory.roomy(self.inbox) else SMALL_BYTES)
+
+    def buffer_updated(self, nbytes: int) -> None:
+        if self.exhausted:
+            return
+        self.heard_at = time.monotonic()
+        self.inbox.received(nbytes)
+        if self.wants_acks is False and nbytes < REST_BELOW_BYTES and not self.resting:
+            self.resting = True
+            asyncio.get_running_loop().call_later(REST_SECONDS, self.end_rest)
+        self.advance()
+
+    def end_rest(self) -> None:
+        self.resting = False
+        self.steer()
+
+    def eof_received(self) -> bool:
+        self.end()
+        # A sender may close its half and still wait for acks. TLS has no such state.
+        return self.transport.get_extra_info("ssl_object") is None
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.end()
+
+    def pause_writing(self) -> None:
+        self.acks_unread = True
+
+    def resume_writing(self) -> None:
+        self.acks_unread = False
+        self.steer()
+
+    def end(self) -> None:
+        self.ended = True
+        self.advance()
+
+    def advance(self) -> None:
+        favoured = self.memory.favoured is self.inbox
+        if not self.exhausted:
+            try:
+                self.take_frames()
+            except LinestampError as error:
+                self.refuse(error)
+            except Exception:
+                self.courier.monitor.errors["internal"] += 1
+                log.exception("%s: closing the connection after an internal error", self.peer)
+                self.exhausted = True
+            self.send_reply()
+        if self.exhausted:
+            self.inbox.discard()
+        self.inbox.tidy()
+        self.steer()
+        if self.memory.waiters and (self.exhausted or (favoured and self.memory.favoured is None)):
+            asyncio.get_running_loop().call_soon(self.memory.wake)
+        self.close_if_done()
+
+    def take_frames(self) -> None:
+        parcel = None
+        while self.memory.may_process:
+            frame = self.receiver.next_frame(self.inbox.view(), self.ended)
+            self.inbox.consume(self.receiver.consumed)
+            if frame is None:
+                self.exhausted = self.ended
+                break
+            self.wants_acks = bool(frame.ack)
+            if parcel is None or parcel.wants_ack != self.wants_acks:
+                parcel = self.open_parcel(self.wants_acks)
+            self.courier.pack(parcel, frame, self.stream)
+        if self.receiver.cut_lines > self.cut_lines:
+            self.cut_lines = self.receiver.cut_lines
+            message = "a line is longer than max_event_mb, and goes on as several events"
+            self.courier.monitor.error("limit", message, self.peer)
+
+    def open_parcel(self, wants_ack: bool) -> Parcel:
+        """Its delivery starts on the loop's next turn, by when it is filled."""
+        parcel = Parcel(wants_ack)
+        self.last_delivery = asyncio.create_task(self.deliver(parcel, self.last_delivery))
+        self.deliveries.add(self.last_delivery)
+        self.last_delivery.add_done_callback(self.delivery_done)
+        return parcel
+
+    async def deliver(self, parcel: Parcel, previous: asyncio.Task[None] | None) -> None:
+        safe = await self.courier.deliver(parcel)
+        if not parcel.wants_ack:
+            return
+        if previous and not previous.done():
+            await asyncio.wait([previous])
+        if not safe:
+            self.hang_up()  # the protocol has no negative ack
+        elif not self.transport.is_closing():
+            self.transport.write(b"".join(parcel.acks))
+
+    def delivery_done(self, delivery: asyncio.Task[None]) -> None:
+        self.deliveries.discard(delivery)
+        if not delivery.cancelled() and (error := delivery.exception()):
+            self.courier.monitor.errors["internal"] += 1
+            log.error("%s: closing the connection after an internal error", self.peer, exc_info=error)
+            self.hang_up()
+        self.close_if_done()
+
+    def steer(self) -> None:
+        """Read on, or let the socket fill up until the sender has to wait."""
+        if self.exhausted:
+            allowed = False
+            self.memory.waiters.pop(self.advance, None)
+        elif not (allowed := self.memory.may_read(self.inbox)):
+            self.memory.waiters[self.advance] = None
+        wanted = allowed and not (self.ended or self.resting or self.acks_unread)
+        if wanted != self.reading and not self.transport.is_closing():
+            self.reading = wanted
+            if wanted:
+                self.resumed_at = time.monotonic()
+                self.transport.resume_reading()
+            else:
+                self.transport.pause_reading()
+
+    @property
+    def silence(self) -> float:
+        """For how long we have been ready to read, in vain."""
+        return time.monotonic() - max(self.heard_at, self.resumed_at) if self.reading else 0.0
+
+    def check_silence(self) -> None:
+        crowded = self.memory.waiters and not self.receiver.greeting
+        patience = limits.CROWDED_SILENCE_SECONDS if crowded else limits.SILENCE_SECONDS
+        if self.silence > patience and (self.receiver.greeting or len(self.inbox) >= SMALL_BYTES):
+            unfinished = "handshake" if self.receiver.greeting else "frame"
+            self.refuse(LimitError(f"silent for {patience:g} s in the middle of a {unfinished}"))
+            self.advance()
+
+    def refuse(self, error: LinestampError) -> None:
+        """What came before the fault is still delivered and acked."""
+        self.exhausted = True
+        self.courier.monitor.error(
+            error.kind if isinstance(error, WireError) else "malformed", str(error), self.peer
+        )
+
+    def stop_taking(self) -> None:
+        """For a sender that will send again whatever is not acked."""
+        self.exhausted = True
+        self.advance()
+
+    def hang_up(self) -> None:
+        self.transport.close()
+        self.stop_taking()
+
+    def send_reply(self) -> None:
+        reply, self.receiver.reply = self.receiver.reply, b""
+        if reply and not self.transport.is_closing():
+            self.transport.write(reply)
+
+    def close_if_done(self) -> None:
+        if self.exhausted and not self.deliveries:
+            self.transport.close()
+            self.finished(self)
