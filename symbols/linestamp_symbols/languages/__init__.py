@@ -8,8 +8,18 @@ from linestamp_symbols.source.language import Language
 _EXTENSIONS = {
     "c": "c",
     "cpp": "cc cpp cxx c++ h hh hpp hxx",
+    "csharp": "cs",
+    "go": "go",
     "java": "java",
+    "javascript": "js jsx mjs cjs",
+    "kotlin": "kt",
+    "php": "php",
     "python": "py",
+    "ruby": "rb rake",
+    "rust": "rs",
+    "scala": "scala",
+    "typescript": "ts mts cts",
+    "tsx": "tsx",
 }
 _BY_EXTENSION = {extension: name for name, listed in _EXTENSIONS.items() for extension in listed.split()}
 

@@ -104,7 +104,7 @@ APIS = [
     Api("v?syslog|sd_journal_printv?", NOTHING, "c", 1),
     Api("v?(errx|warnx)", NOTHING, "c"),
     Api("v?(err|warn)", NOTHING, "c", suffix=True),
-    Api(r"\w*syslog\w*|g_print(err)?|" + NAMED_LIKE_A_LOGGER, NOTHING, "cpp_logger"),
+    Api(r"\w*syslog\w*|g_print(err)?|" + NAMED_LIKE_A_LOGGER, NOTHING, "cpp_logger", tagged=True),
 ]
 
 OPERATIONS = {

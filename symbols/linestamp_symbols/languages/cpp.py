@@ -25,7 +25,7 @@ LANGUAGE = replace(
         Api("<<"),
         Api("print|println", "^(fmt|std)$", "braces", level=Level.UNKNOWN),
         Api("q(Debug|Info|Warning|Critical|Fatal)|SPDLOG_\\w+|LOG4\\w+", "^$", "cpp_logger"),
-        Api(_LEVELS, dialect="cpp_logger"),
+        Api(_LEVELS, dialect="cpp_logger", tagged=True),
         Api("(?i:debug|info|warn)", ".", "cpp_logger"),
         *c.APIS,
         Api(c.NAMED_LIKE_A_LOGGER, ANYTHING, "cpp_logger"),

@@ -64,6 +64,6 @@ LANGUAGE = Language(
         "binary_expression": expressions.operators(),
         "string_literal character_literal": strings.string(_text),
         "method_invocation": calls.call("name", receiver="object"),
-        "object_creation_expression": calls.call("type"),
+        "object_creation_expression": calls.call("type", body="@class_body"),
     },
 )

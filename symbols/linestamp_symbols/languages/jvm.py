@@ -1,12 +1,18 @@
 """What Java, Kotlin and Scala share: SLF4J, Log4j, java.util.logging, Flogger, JBoss and Android."""
 
+from __future__ import annotations
+
 import re
+import textwrap
+from typing import TYPE_CHECKING
 
 from linestamp_symbols.model import Level
 from linestamp_symbols.source import operations as op
 from linestamp_symbols.source.language import ANYTHING, NOTHING, Api
 from linestamp_symbols.source.values import Ref, Value
-from linestamp_symbols.source.walk import Walk
+
+if TYPE_CHECKING:
+    from linestamp_symbols.source.walk import Walk
 
 _CLASS = re.compile(r"([\w.]+?)(\.class(\.java)?|\.getClass(\(\))?)(\.get(Canonical)?Name\(\)|\.name)?")
 _OWN_CLASS = re.compile(r"(this\.)?(getClass|javaClass)|MethodHandles\.lookup|this\.class")
@@ -19,13 +25,13 @@ def class_name(walk: Walk, written: str) -> str:
         return written
     place = walk.place
     outermost, *inner = place.scope.split("$")
-    package, _, top = outermost.rpartition(".") if place.classes else (place.scope, "", "")
+    package, _, top = outermost.rpartition(".")
     if first in inner:
         found = "$".join([outermost, *inner[: inner.index(first) + 1]])
     elif first != top and first in walk.scan.imports:
         found = walk.scan.imports[first]
     else:
-        found = f"{package}.{first}" if package and package != walk.scan.module else first
+        found = f"{package}.{first}" if package else first
     return "$".join([found, *nested])
 
 
@@ -50,8 +56,10 @@ OPERATIONS = {
     "concat": op.concatenates,
     "toString intern": op.unchanged,
     "trim strip": op.edits(str.strip),
+    "trimIndent stripIndent": op.edits(lambda text: textwrap.dedent(text).strip("\n")),
+    "trimMargin stripMargin": op.edits(lambda text: re.sub(r"(?m)^[ \t]*\|", "", text).rstrip(" ")),
     "lineSeparator": lambda call: "\n",
-    "getLogger getLog getFormatterLogger": _logger,
+    "getLogger getLog getFormatterLogger Logger KotlinLogging.logger": _logger,
 }
 
 _LEVELS = "trace|debug|info|warn|warning|error|fatal|severe|config|fine|finer|finest"

@@ -10,7 +10,7 @@ from linestamp_symbols.model import Level
 from linestamp_symbols.source import operations as op
 from linestamp_symbols.source.language import ANYTHING, NOTHING, Api, Language
 from linestamp_symbols.source.roles import assignments, calls, definitions, expressions, flow, strings
-from linestamp_symbols.source.values import HOLE, Value, join
+from linestamp_symbols.source.values import HOLE, Value, items, join
 from linestamp_symbols.source.walk import Walk, parts, text_of
 
 
@@ -65,7 +65,7 @@ LANGUAGE = Language(
         "append": op.appends(),
         "strip": op.edits(str.strip),
         "dedent": op.edits(textwrap.dedent),
-        "dict": lambda call: expressions.items(call.args),
+        "dict": lambda call: items(call.args),
         "getLogger get_logger": op.makes_logger,
     },
     roles={

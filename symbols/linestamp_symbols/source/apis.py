@@ -23,7 +23,8 @@ from linestamp_symbols.source.values import (
 from linestamp_symbols.source.wordings import spellings_of, words_in
 
 _MESSAGE_KEYS = ("msg", "message", "Message", "messageTemplate", "formatString", "body", "event")
-_BEFORE_MESSAGE = re.compile(r"(?i)(nil|null|e|ex|ctx|context|\w*err(or)?\d?)(\(\))?")
+_LATEST_MESSAGE = 10
+_POSSIBLE, _WORD, _SENTENCE = 1, 2, 3
 
 
 class Printed(NamedTuple):
@@ -69,29 +70,22 @@ def read_call(api: Api, path: str, args: Sequence[Value]) -> Printed | None:
 def _message_position(api: Api, args: Sequence[Value]) -> int | None:
     positional = [i for i, value in enumerate(args) if not isinstance(value, Keyword)]
     if api.message is None:
-        ranked = [(rank, -i) for i in positional if (rank := _likelihood(args[i]))]
-        return -max(ranked)[1] if ranked else None
+        keys = [i for i in positional[:-1] if args[i] in ("msg", "message")]
+        if keys:
+            return keys[0] + 1
+        ranks = [_likelihood(args[i]) for i in positional[:_LATEST_MESSAGE]]
+        ranks = ranks if api.tagged else [min(rank, _WORD) for rank in ranks]
+        return positional[ranks.index(max(ranks))] if any(ranks) else None
     if api.message >= len(positional):
         # A wrapper that passes on all of its arguments passes on the message too.
         last = args[positional[-1]] if positional else None
         return positional[-1] if isinstance(last, Param) and last.rest else None
     position = positional[api.message]
-    if api.dialect == "concat_or_fields" and position + 1 < len(args) and _is_error(args[position]):
-        return position + 1
+    if api.dialect == "fields" and position + 1 < len(args) and not _likelihood(args[position]):
+        # An error or a context may come first. Fields come in pairs, and their keys are single words.
+        paired = (len(args) - position) % 2 == 0
+        return position + (paired or _likelihood(args[position + 1]) == _SENTENCE)
     return position
-
-
-def _is_error(value: Value) -> bool:
-    """Whether this is what logr and the like take ahead of the message."""
-    if isinstance(value, Param):
-        return bool(_BEFORE_MESSAGE.fullmatch(value.name))
-    return not isinstance(value, str) and not _likelihood(value) and _is_opaque(value)
-
-
-def _is_opaque(value: Value) -> bool:
-    return (
-        not isinstance(value, Ref) or value.path.endswith(")") or bool(_BEFORE_MESSAGE.fullmatch(value.path))
-    )
 
 
 def _likelihood(value: Value) -> int:
@@ -104,13 +98,13 @@ def _likelihood(value: Value) -> int:
         parameters = [part for part in spelling if isinstance(part, Param)]
         words = words_in(spelling)
         if any(re.search(r"[ %{]", part) for part in literals) or (words and len(spelling) > 1):
-            return 3
+            return _SENTENCE
         if any(names.is_message(parameter.name) for parameter in parameters):
-            return 3
+            return _SENTENCE
         if words and not (len(words) == 1 and words[0].lower() in names.LEVELS):
-            best = max(best, 2)
+            best = max(best, _WORD)
         elif words or any(p.owner >= 0 and (p.rest or names.may_be_message(p.name)) for p in parameters):
-            best = max(best, 1)
+            best = max(best, _POSSIBLE)
     return best
 
 

@@ -26,7 +26,7 @@ def scan(file: str, module: str, data: bytes, wrappers: Sequence[str] = ()) -> S
     language = language_of(file)
     if language is None:
         raise ValueError(f"{file} is in no known language")
-    result = Scan(file, module, language, lines=data.count(b"\n"))
+    result = Scan(file, module, load(language).name, lines=data.count(b"\n"))
     if len(data) > limits.MAX_FILE_BYTES:
         result.problem = f"larger than {limits.MAX_FILE_BYTES // 2**20} MiB, so it was not read"
         return result

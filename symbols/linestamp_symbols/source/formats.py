@@ -113,6 +113,13 @@ def _plain(text: str, _: Arguments) -> Iterator[Value]:
     yield text
 
 
+def _fields(text: str, arguments: Arguments) -> Iterator[Value]:
+    """Further arguments are fields, unless the text ends as if to introduce a value."""
+    yield text
+    if arguments.positional and text.endswith((" ", ":", "=")):
+        yield HOLE
+
+
 def _jvm_logger(text: str, arguments: Arguments) -> Iterator[Value]:
     """A logger's type is seldom in sight, so the placeholders tell which library it is."""
     if "{}" in text:
@@ -152,7 +159,7 @@ DIALECTS = {
     "plain": Dialect(_plain),
     "concat": Dialect(_plain, ""),
     "spaces": Dialect(_plain, " "),
-    "concat_or_fields": Dialect(_plain, "", optional=True),
+    "fields": Dialect(_fields),
     "printf": Dialect(_printf),
     "c": Dialect(_c),
     "go": Dialect(_percent("[a-zA-Z]")),

@@ -34,6 +34,8 @@ class Api:
     """None: whatever the method, the chain before it or an argument names."""
     suffix: bool = False
     """The call adds a colon and the reason for a failure, as `perror` does."""
+    tagged: bool = False
+    """A one-word tag may come before the message."""
     stream: str = ""
     """An expression that the first argument must match, where that says what is written to."""
 

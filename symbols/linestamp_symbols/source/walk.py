@@ -13,6 +13,7 @@ from tree_sitter import Node
 from linestamp_symbols.source import limits, names
 from linestamp_symbols.source.facts import Call, Scan
 from linestamp_symbols.source.language import Language
+from linestamp_symbols.source.operations import Operation
 from linestamp_symbols.source.values import HOLE, Either, Hole, Items, Keyword, Param, Ref, Value
 from linestamp_symbols.source.variables import Variables, Writes
 
@@ -48,7 +49,7 @@ def _by_name(table: Mapping[str, _T]) -> dict[str, _T]:
 
 
 @cache
-def _prepared(language: Language) -> tuple[tree_sitter.Parser, dict[str, Role], dict[str, Any]]:
+def _prepared(language: Language) -> tuple[tree_sitter.Parser, dict[str, Role], dict[str, Operation]]:
     parser = tree_sitter.Parser(tree_sitter.Language(language.grammar()))
     return parser, _by_name(language.roles), _by_name(language.operations)
 
@@ -81,24 +82,24 @@ class Walk:
         self.implied: Value | None = None
         """The receiver of a member that is written without one."""
         self._depth = 0
-        self._postponed: list[tuple[Node, Place]] = []
+        self._postponed: list[tuple[Node, Role | None, Place]] = []
 
     def run(self, root: Node) -> None:
-        self._postponed.append((root, self.place))
+        self._postponed.append((root, None, self.place))
         while self._postponed:
-            node, self.place = self._postponed.pop()
+            node, role, self.place = self._postponed.pop()
             self.variables = Variables()
-            self.value(node)
+            self.value(node, role)
         self.scan.calls.sort(key=lambda call: call.line)
 
-    def value(self, node: Node | None) -> Value:
+    def value(self, node: Node | None, role: Role | None = None) -> Value:
         if node is None:
             return HOLE
         if self._depth > limits.MAX_DEPTH:
-            self._postponed.append((node, self.place))
+            self._postponed.append((node, role, self.place))
             return HOLE
         self._depth += 1
-        role = self.roles.get(node.type)
+        role = role or self.roles.get(node.type)
         result: Value = HOLE
         if role is None:
             for child in node.named_children:

@@ -16,21 +16,19 @@ _READS_ONLY = re.compile(r"(str)?len(gth)?|size|strn?(case)?cmp|isEmpty|empty")
 
 
 def call(
-    function: Selector = "function", arguments: Selector = "arguments", receiver: Selector | None = None
+    function: Selector = "function",
+    arguments: Selector = "arguments",
+    receiver: Selector | None = None,
+    body: Selector | None = None,
 ) -> Role:
-    """A call or a constructor. `receiver` is for grammars that have no node for `receiver.name`."""
+    """A call, or a constructor with its `body`. `receiver` is for grammars with no node for `a.b`."""
 
     def role(walk: Walk, node: Node) -> Value:
         listed = pick(node, arguments)
         nodes = [] if listed is None else parts(listed) if "arg" in listed.type else [listed]
-        block = node.child_by_field_name("block")
-        if node.type == "object_creation_expression":
-            walk.value(
-                pick(node, "@class_body") or pick(node, "@anonymous_class") or pick(node, "initializer")
-            )
-        return invoke(
-            walk, node, pick(node, function), [*nodes, block] if block else nodes, pick(node, receiver)
-        )
+        result = invoke(walk, node, pick(node, function), nodes, pick(node, receiver))
+        walk.value(pick(node, body))
+        return result
 
     return role
 
@@ -72,7 +70,7 @@ def apply(invocation: Invocation, targets: Sequence[str]) -> Value:
     holder, _, name = path.rpartition(".")
     operation = walk.operations.get(f"{names.last_name(holder)}.{name}") or walk.operations.get(name)
     if operation is not None and (result := operation(invocation)) is not None:
-        return result  # type: ignore[no-any-return]
+        return result
     if walk.place.owner >= 0:
         walk.scan.functions[walk.place.owner].calls += 1
     logger = receiver.logger if isinstance(receiver, Ref) else ""

@@ -37,14 +37,14 @@ def imports(walk: Walk, node: Node) -> Value:
     return HOLE
 
 
-def package(name: Namer = _NAME, separator: str = ".", nests: bool = True) -> Role:
+def package(name: Namer = _NAME, separator: str = ".", in_module: bool = False) -> Role:
     """Names the scope of its body or, having none, of the rest of the file."""
 
     def role(walk: Walk, node: Node) -> Value:
         outer = walk.place
         inner = "".join(name(walk, node).split())
         # The file's own name stands in only until the code names a scope.
-        scope = outer.scope + separator + inner if nests and outer.scope != walk.scan.module else inner
+        scope = outer.scope + separator + inner if in_module or outer.scope != walk.scan.module else inner
         walk.place = outer._replace(scope=scope or outer.scope, holder=scope or outer.scope)
         last(walk, node)
         if pick(node, "body") is not None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from linestamp_symbols.source import limits, names
+from linestamp_symbols.source.operations import Invocation
 from linestamp_symbols.source.roles.assignments import store
 from linestamp_symbols.source.roles.flow import last
 from linestamp_symbols.source.values import (
@@ -65,6 +66,8 @@ class Member:
         holder, value, name = self.split(walk, node)
         if isinstance(value, Items) and (found := entry(value.values, name)) is not None:
             return found
+        if isinstance(value, TEXT) and (operation := walk.operations.get(name)):
+            return operation(Invocation(walk, node, value, (), ())) or HOLE
         return Ref(f"{path_of(walk, holder, value)}.{name}", value.logger if isinstance(value, Ref) else "")
 
     def split(self, walk: Walk, node: Node) -> tuple[Node | None, Value, str]:

@@ -72,22 +72,32 @@ def dedented(text: str) -> str:
     return textwrap.dedent(text.partition("\n")[2])
 
 
-def string(read: Callable[[str], str] = escaped, slots: str = "") -> Role:
-    """A literal. `read` turns its source into its text; `slots` are the node types interpolated."""
+def string(read: Callable[[str], str] = escaped, slots: str = "", inline: bytes = b"") -> Role:
+    """A literal. `read` turns its source into its text; `slots` are the node types interpolated.
+
+    `inline` finds the names of interpolated variables that the grammar leaves in the text.
+    """
     slot_types = frozenset(slots.split())
 
     def role(walk: Walk, node: Node) -> Value:
         source, position = walk.place.source, node.start_byte
-        pieces, values = [], []
+        pieces: list[bytes] = []
+        values: list[Value] = []
+
+        def add(piece: bytes) -> None:
+            split = re.split(inline, piece) if inline else [piece]
+            pieces.extend(split[::2])
+            values.extend(walk.lookup(name.decode()) for name in split[1::2])
+
         for child in node.named_children if slot_types else ():
             if child.type in slot_types:
                 start, end = child.start_byte, child.end_byte
                 braced = source[start - 1 : start] == b"{" and source[start : start + 1] == b"$"
                 braced = braced and source[end : end + 1] == b"}" and child.type != "template_substitution"
-                pieces.append(source[position : start - braced])
+                add(source[position : start - braced])
                 values.append(walk.value(child))
                 position = end + braced
-        pieces.append(source[position : node.end_byte])
+        add(source[position : node.end_byte])
         first, *rest = read(SLOT.encode().join(pieces).decode(errors="replace")).split(SLOT)
         if len(rest) != len(values):
             return HOLE
