@@ -96,7 +96,7 @@ def _use_text_and_images() -> None:
     from PIL import Image
 
     MarkdownIt("gfm-like", {"linkify": False}).render(
-        "# Title\n\n> quote\n\n- item\n\n```\ncode\n```\n\n[a]: b\n\n---\n\n|a|b|\n|-|-|\n|1|2|\n\ntext\n===\n"
+        "# Title\n\n> quote\n\n- item\n\n```\ncode\n```\n\n[a]: b\n\n---\n\n|a|b|\n|-|-|\n|1|2|\n\nb\n==="
     )
     for encoding in ("utf-8", "utf-16", "cp1252"):
         from_bytes(("Où est la boulangerie ? Déjà fermée, hélas. " * 20).encode(encoding))

@@ -1,4 +1,4 @@
-"""Runs an ensemble of Debian's ZooKeeper at DEBUG: an election, clients, the leader's death, and its return."""
+"""Runs three of Debian's ZooKeeper at DEBUG: an election, clients, the leader's death and its return."""
 
 import re
 import socket

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from msgspec.structs import replace
 
 from linestamp_symbols.identity import literal_text, statement_hash
-from linestamp_symbols.labels import UniqueLabels, label
+from linestamp_symbols.labels import UniqueLabels, label, short_scope
 from linestamp_symbols.library import Library
 from linestamp_symbols.lineage.pairing import pair_changed, pair_unchanged
 from linestamp_symbols.model import Site, Statement
@@ -35,7 +35,12 @@ def _in_source_order(sites: Iterable[Site]) -> list[Site]:
         place = (site.scope, site.file, site.line, site.end_line, site.function)
         return (*place, site.wordings, site.level, site.logger, site.language, site.context)
 
-    return sorted(set(sites), key=position)
+    originals: dict[Site, Site] = {}
+    for site in sorted(sites, key=lambda site: (len(site.file), site.file)):
+        # A bare name such as `main` may well belong to two programs.
+        is_qualified = short_scope(site.scope) != site.scope and not site.file.endswith(site.scope)
+        originals.setdefault(replace(site, file=site.file.rpartition("/")[2]) if is_qualified else site, site)
+    return sorted(originals.values(), key=position)
 
 
 def _spent_hashes(library: Library) -> set[str]:

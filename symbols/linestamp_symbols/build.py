@@ -1,11 +1,8 @@
 """Builds a library from folders, files and archives."""
 
-import multiprocessing
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from itertools import chain, groupby, islice
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,18 +10,14 @@ from msgspec.structs import replace
 
 from linestamp_symbols.assign import make_library
 from linestamp_symbols.errors import SymbolsError
-from linestamp_symbols.inputs.archives import CodeFile
 from linestamp_symbols.inputs.folders import Inputs
 from linestamp_symbols.inputs.selection import Kind, Selection, Skip
-from linestamp_symbols.jvm.scan import scan_class
+from linestamp_symbols.jvm.scan import Outline
 from linestamp_symbols.library import Library
 from linestamp_symbols.lineage.context import sketch_lines
 from linestamp_symbols.model import Site
-from linestamp_symbols.source.extract import Scan, link, parse_wrappers, scan
-
-_BATCH_BYTES = 256 << 10
-# Below this many batches, starting the workers takes longer than the work.
-_BATCHES_WORTH_A_POOL = 6
+from linestamp_symbols.source.extract import Scan, link, parse_wrappers
+from linestamp_symbols.workers import scan_all
 
 
 class Build(Struct, frozen=True):
@@ -56,20 +49,24 @@ def build(
     inputs = Inputs(paths, selection)
     scans: dict[Kind, list[Scan]] = {Kind.SOURCE: [], Kind.CLASS: []}
     texts: dict[str, bytes] = {}
-    for done, (file, result) in enumerate(_scan_all(inputs, wrappers, jobs), 1):
+    outlines: defaultdict[str, Outline] = defaultdict(dict)
+    for done, (file, (result, outline)) in enumerate(scan_all(inputs, wrappers, jobs), 1):
         scans[file.kind].append(result)
         if result.problem:
             selection.problems.append(f"{file.where}: {result.problem}")
         if file.kind is Kind.SOURCE and texts.setdefault(file.file, file.data) != file.data:
             texts[file.file] = b""  # a site does not say which of two inputs it came from
+        for line, used in outline.items():
+            outlines[result.file][line] = max(used, outlines[result.file].get(line, b""))  # in any order
         progress(done, inputs.expected)
     if not any(scans.values()):
         raise SymbolsError(_nothing_to_read(paths, selection))
 
-    sites = list(_with_context(link(scans[Kind.SOURCE], wrappers), texts))
+    sites = _with_context(link(scans[Kind.SOURCE], wrappers), lambda file: texts[file].splitlines())
     # Classes compiled from the source beside them are the same statements, not twins.
     in_source = {site.scope for site in sites}
-    sites += [site for site in link(scans[Kind.CLASS], wrappers) if site.scope not in in_source]
+    compiled = [site for site in link(scans[Kind.CLASS], wrappers) if site.scope not in in_source]
+    sites += _with_context(compiled, lambda file: _as_lines(outlines[file]))
     return Build(
         library=make_library(sites, name, previous, forget_retired=forget_retired),
         source_files=len(scans[Kind.SOURCE]),
@@ -81,64 +78,16 @@ def build(
     )
 
 
-def _scan_all(
-    files: Iterable[CodeFile], wrappers: Sequence[str], jobs: int
-) -> Iterator[tuple[CodeFile, Scan]]:
-    """In the order of `files`, reading only a few batches ahead of the workers."""
-    batches = _batches(files)
-    first = list(islice(batches, _BATCHES_WORTH_A_POOL))
-    if jobs <= 1 or len(first) < _BATCHES_WORTH_A_POOL:
-        for batch in chain(first, batches):
-            yield from zip(batch, _scan_batch(batch, wrappers), strict=True)
-        return
-    waiting: deque[tuple[list[CodeFile], Future[list[Scan]]]] = deque()
-
-    def finish_oldest() -> Iterator[tuple[CodeFile, Scan]]:
-        results = waiting[0][1].result()
-        return zip(waiting.popleft()[0], results, strict=True)
-
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
-    try:
-        for batch in chain(first, batches):
-            waiting.append((batch, pool.submit(_scan_batch, batch, wrappers)))
-            if len(waiting) > 8 * jobs:
-                yield from finish_oldest()
-        while waiting:
-            yield from finish_oldest()
-    except BrokenProcessPool:
-        near = f" near {waiting[0][0][0].where}" if waiting else ""
-        raise SymbolsError(f"a worker process died{near}; if memory ran out, try fewer --jobs") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _batches(files: Iterable[CodeFile]) -> Iterator[list[CodeFile]]:
-    batch: list[CodeFile] = []
-    size = 0
-    for file in files:
-        batch.append(file)
-        size += len(file.data)
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _scan_batch(batch: list[CodeFile], wrappers: Sequence[str]) -> list[Scan]:
-    return [
-        scan(file.file, file.module, file.data, wrappers)
-        if file.kind is Kind.SOURCE
-        else scan_class(file.data, wrappers)
-        for file in batch
-    ]
-
-
-def _with_context(sites: list[Site], texts: dict[str, bytes]) -> Iterator[Site]:
+def _with_context(sites: list[Site], lines_of: Callable[[str], list[bytes]]) -> list[Site]:
+    found = []
     for file, in_file in groupby(sites, lambda site: site.file):
-        lines = texts.get(file, b"").split(b"\n")
-        for site in in_file:
-            yield replace(site, context=sketch_lines(lines, site.line, site.end_line))
+        lines = lines_of(file)
+        found += [replace(site, context=sketch_lines(lines, site.line, site.end_line)) for site in in_file]
+    return found
+
+
+def _as_lines(outline: Outline) -> list[bytes]:
+    return [outline.get(number, b"") for number in range(1, max(outline, default=0) + 1)]
 
 
 def _nothing_to_read(paths: Sequence[Path], selection: Selection) -> str:

@@ -13,7 +13,7 @@ _CONSTANT_SIZE = {3: 5, 4: 5, 5: 9, 6: 9, 7: 3, 8: 3, 9: 5, 10: 5, 11: 5, 12: 5}
 _CONSTANT_SIZE |= {15: 4, 16: 3, 17: 5, 18: 5, 19: 3, 20: 3}
 _STATIC, _BRIDGE, _VARARGS = 0x0008, 0x0040, 0x0080
 _TYPE = re.compile(r"\[*(?:L[^;]*;|.)")
-_PAIR, _VARIABLE = Struct(">HH"), Struct(">5H")
+_PAIR, _HANDLER, _VARIABLE = Struct(">HH"), Struct(">4H"), Struct(">5H")
 
 
 class ClassName(NamedTuple):
@@ -41,8 +41,8 @@ class Method(NamedTuple):
 
 
 class Tables(NamedTuple):
-    handlers: list[tuple[int, int, int]]
-    """The start and end of each guarded range, and its handler."""
+    handlers: list[tuple[int, ...]]
+    """The start and end of each guarded range, its handler, and the class that it catches or 0."""
     lines: dict[int, int]
     """The source line that starts at an offset; empty without debug information."""
     parameter_names: dict[int, str]
@@ -92,7 +92,7 @@ class ClassFile:
 
     def tables(self, method: Method) -> Tables:
         at, count = method.tables, self._u2(method.tables)
-        tables = Tables([unpack_from(">HHH", self._data, at + 2 + 8 * each) for each in range(count)], {}, {})
+        tables = Tables(list(self._rows(_HANDLER, at)), {}, {})
         for name, start in self._attribute_list(at + 2 + 8 * count)[0]:
             if name == "LineNumberTable":
                 tables.lines.update((offset, line) for offset, line in self._rows(_PAIR, start))

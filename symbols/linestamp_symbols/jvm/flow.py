@@ -35,7 +35,7 @@ class Flow:
     def __iter__(self) -> Iterator[Instruction]:
         """The caller applies each instruction to `frame` before it asks for the next."""
         guards = defaultdict(list)
-        for start, end, handler in self._tables.handlers:
+        for start, end, handler, _ in self._tables.handlers:
             guards[start].append((end, handler))
         lines, is_reached, loop_end = self._tables.lines, True, -1
         for instruction in self._instructions:

@@ -3,7 +3,8 @@
 The notes are those that source extraction takes, so one linker knows loggers, levels and wrappers for both.
 """
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 
 from linestamp_symbols import limits
 from linestamp_symbols.jvm import naming, text
@@ -32,7 +33,9 @@ class Interpreter:
         self._is_named = is_named
         self._scope = naming.scope_of(file.name)
         self._holder = naming.dotted(file.name)
-        self._calls: dict[Call, None] = {}  # a `finally` block is compiled once for each way out
+        self._calls: dict[Hashable, Call] = {}  # a `finally` block is compiled once for each way out
+        self.outline: defaultdict[int, list[str]] = defaultdict(list)
+        """The names that each line uses. They stand in for its source where `--previous` needs context."""
         self.lambdas = {(m.name, m.descriptor): m for m in file.methods() if naming.is_lambda(m.name)}
         """Those that have not been run. Each is run where it is made, with the values that it captures."""
         self._function = ""
@@ -41,7 +44,7 @@ class Interpreter:
 
     @property
     def calls(self) -> list[Call]:
-        return sorted(self._calls, key=lambda call: call.line)
+        return sorted(self._calls.values(), key=lambda call: call.line)
 
     def run_method(self, method: Method) -> None:
         self._function = naming.function_of(self._file.name, method.name)
@@ -55,14 +58,20 @@ class Interpreter:
         )
         self._scan.functions.append(Function(method.name, self._holder, called, method.is_variadic))
         last = len(called) - 1 if method.is_variadic else None
-        self._run(
+        result = self._run(
             method, [Param(self._owner, index, name, index == last) for index, name in enumerate(called)]
         )
+        if naming.is_accessor(method.name) and isinstance(result, Ref):
+            self._scan.constants.append(Definition(method.name + _LOGGER_NAME, self._holder, result.logger))
 
     def _run(self, method: Method, arguments: Sequence[Slot]) -> Value:
         """Gives what the method returns."""
         entry = Frame(locals=dict(zip(_locals_of(method), arguments, strict=False)))
-        flow, returned = Flow(method.code, self._file.tables(method), entry), []
+        tables = self._file.tables(method)
+        for _, _, handler, caught in tables.handlers:
+            if caught:
+                self.outline[tables.lines.get(handler, 0)] += "catch", self._file.class_name(caught)
+        flow, returned = Flow(method.code, tables, entry), []
         for instruction in flow:
             frame, op = flow.frame, instruction.op
             if op is Op.OTHER:
@@ -116,6 +125,7 @@ class Interpreter:
 
     def _invoke(self, flow: Flow, method: Member, has_receiver: bool) -> None:
         frame, (types, returns) = flow.frame, signature(method.descriptor)
+        self.outline[flow.first_line].append(method.name)
         slots = _pop_arguments(frame, types)
         args = text.argument_values(frame, types, slots)
         target = frame.pop(1)[0] if has_receiver else None
@@ -126,6 +136,8 @@ class Interpreter:
         elif (result := text.call_pure(method, receiver, args)) is not None:
             if isinstance(target, Made):
                 frame.contents[target] = result
+        elif naming.is_accessor(method.name) and len(types) <= 1 and names.is_logger(returns):
+            result = Ref("logger", Ref(self._path(method) + _LOGGER_NAME))
         elif method.name in _LOGGER_FACTORIES:
             name = args[0].logger if args and isinstance(args[0], Ref) else args[0] if args else ""
             result = Ref("logger()", name)
@@ -152,7 +164,8 @@ class Interpreter:
             self._scan.functions[self._owner].calls += 1
         if self._may_log(method) and not all(isinstance(each, Hole) for each in args):
             where = (self._scope, self._function, self._holder, self._owner, flow.looped)
-            self._calls[Call((path,), tuple(args), logger, *where, flow.first_line, flow.last_line)] = None
+            call = Call((path,), tuple(args), logger, *where, flow.first_line, flow.last_line)
+            self._calls.setdefault((call.function, call.line, path, *filter(_is_text, args)), call)
             self._scan.imports[naming.simple_name(method.owner)] = naming.dotted(method.owner)
         first = names.last_name(args[0].path) if args and isinstance(args[0], Ref) else ""
         return Ref(f"{path}({first if names.level_within(first) else ''})", logger)
@@ -182,6 +195,10 @@ class Interpreter:
         if member.owner == self._file.name:
             return member.name
         return f"{naming.simple_name(member.owner)}.{member.name}"
+
+
+def _is_text(value: Value) -> bool:
+    return isinstance(value, TEXT)
 
 
 def _locals_of(method: Method) -> list[int]:

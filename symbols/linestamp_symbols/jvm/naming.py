@@ -30,6 +30,11 @@ def is_lambda(method_name: str) -> bool:
     return _LAMBDA.fullmatch(method_name) is not None
 
 
+def is_accessor(method_name: str) -> bool:
+    """Before Java 11, an inner class reads a private field of its outer class through one."""
+    return method_name.startswith("access$")
+
+
 def function_of(class_name: str, method_name: str) -> str:
     if found := _LAMBDA.fullmatch(method_name):
         around = found["java"] or found["scala"] or found["kotlin"]

@@ -16,16 +16,19 @@ _PLATFORM_PRINTERS = ("java/io/PrintStream", "java/util/logging/Logger", "java/l
 _CALL = re.compile(rb"[\xb6-\xb9](?=(..))", re.DOTALL)
 _INVOKE_DYNAMIC = b"\xba"
 
+Outline = dict[int, bytes]
+"""Names by line number, in place of source."""
 
-def scan_class(data: bytes, wrappers: Sequence[str] = ()) -> Scan:
+
+def scan_class(data: bytes, wrappers: Sequence[str] = ()) -> tuple[Scan, Outline]:
     try:
         return _scan(ClassFile(data), wrappers)
     except (LookupError, ValueError, struct.error) as error:
         cause = error if type(error) is ValueError else "it is damaged or cut short"
-        return Scan("", "", "java", problem=f"not a sound class file: {cause}")
+        return Scan("", "", "java", problem=f"not a sound class file: {cause}"), {}
 
 
-def _scan(file: ClassFile, wrappers: Sequence[str]) -> Scan:
+def _scan(file: ClassFile, wrappers: Sequence[str]) -> tuple[Scan, Outline]:
     from linestamp_symbols.jvm.interpreter import Interpreter  # loads the parsers' module
 
     named = parse_wrappers(wrappers)
@@ -42,9 +45,10 @@ def _scan(file: ClassFile, wrappers: Sequence[str]) -> Scan:
         if may_log(method) or _makes_logger(method)
     }
     if not telling:
-        return scan
+        return scan, {}
     methods = list(file.methods())
     worth_a_run = {method for method in methods if not telling.isdisjoint(_CALL.findall(method.code))}
+    worth_a_run.update(method for method in methods if naming.is_accessor(method.name))
     has_telling_lambda = any(naming.is_lambda(method.name) for method in worth_a_run)
     interpreter = Interpreter(file, scan, may_log, lambda path: any(each.fits(path) for each in named))
     for method in methods:
@@ -55,7 +59,7 @@ def _scan(file: ClassFile, wrappers: Sequence[str]) -> Scan:
         if (method := interpreter.lambdas.popitem()[1]) in worth_a_run:
             interpreter.run_method(method)
     scan.calls = interpreter.calls
-    return scan
+    return scan, {line: " ".join(used).encode() for line, used in interpreter.outline.items()}
 
 
 def _makes_logger(method: Member) -> bool:
