@@ -25,8 +25,6 @@ CONCURRENT_OBJECTS = 16
 CONCURRENT_REQUESTS = 32
 # One ranged read. A query holds a few of them at a time.
 READ_BYTES = 1 << 20
-# Slices of one index that a query reads before it settles for reading the frames.
-INDEX_READS = 12
 # An archive line. The largest event that the sidecar takes fits, even with every byte escaped.
 ARCHIVE_LINE_BYTES = 512 << 20
 # Compressed data that a query with no search, pattern or target reads before it stops, as partial.
@@ -36,10 +34,13 @@ RESULT_FILE_BYTES = 16 << 20
 PREVIEW_EVENTS = 10_000
 # A preview of very long events ends early; its cursor leads on.
 PREVIEW_BYTES = 32 << 20
-# Prometheus's own limit on the points of one series.
-SERIES_BUCKETS = 11_000
-# Values of `group_by` with a series of their own, and entries of a rollup. The rest are summed.
-SERIES_GROUPS = 1_000
+# Buckets with events, over all the groups of a series.
+SERIES_POINTS = 500_000
+# Services and patterns that a query counts apart.
+ROLLUP_KEYS = 100_000
+# Of those, and of a series' groups, how many an answer names. The rest are summed.
+NAMED_GROUPS = 1_000
+NAMED_PATTERNS = 50
 # Entries in the `debug` report, and objects named as unreadable.
 DEBUG_ENTRIES = 2_000
 NAMED_OBJECTS = 100

@@ -40,7 +40,9 @@ class _OpenObject:
         frame = self._compressor.compress(lines, ZstdCompressor.FLUSH_FRAME)
         self._frames.append(frame)
         self._size += len(frame)
-        self._index.add_frame(len(frame), tokens, events, first_ns // MILLISECOND_NS, last_ns // MILLISECOND_NS)
+        self._index.add_frame(
+            len(frame), tokens, events, first_ns // MILLISECOND_NS, last_ns // MILLISECOND_NS
+        )
 
     def finish(self, hour: int) -> ArchiveObject:
         frames = self._index.header.frames

@@ -62,7 +62,9 @@ class S3Store(Store):
             if self._client is None or stale:
                 if not self._requests:
                     await self.close()
-                self._client = await self._clients.enter_async_context(await asyncio.to_thread(_prepare_client))
+                self._client = await self._clients.enter_async_context(
+                    await asyncio.to_thread(_prepare_client)
+                )
                 self._connected_at, self._refused = time.monotonic(), False
             self._requests += 1
             return self._client
@@ -91,7 +93,11 @@ class S3Store(Store):
 
     async def put(self, key: str, content: bytes) -> bool:
         digest = await asyncio.to_thread(hashlib.md5, content, usedforsecurity=False)
-        upload = {"Key": self.prefix + key, "Body": content, "ContentMD5": base64.b64encode(digest.digest()).decode()}
+        upload = {
+            "Key": self.prefix + key,
+            "Body": content,
+            "ContentMD5": base64.b64encode(digest.digest()).decode(),
+        }
         if self._conditional:
             try:
                 await self._call("put_object", key, IfNoneMatch="*", **upload)

@@ -64,7 +64,9 @@ def open_store(settings: Settings) -> Store:
         return FolderStore(Path(rest if separator else location))
     bucket, _, prefix = rest.partition("/")
     if scheme.lower() != "s3" or not bucket or "@" in bucket or ":" in bucket:
-        raise LinestampError("the archive setting is a folder or s3://bucket/prefix, with no credentials in it")
+        raise LinestampError(
+            "the archive setting is a folder or s3://bucket/prefix, with no credentials in it"
+        )
     from linestamp.archive.s3_store import S3Store
 
     return S3Store(bucket, prefix)
