@@ -1,6 +1,18 @@
+from collections.abc import Sequence
+
 from linestamp.meter.deltas import Deltas
+from linestamp.meter.names import LiveRule, RuleName, SeriesName
+from linestamp.meter.series import SeriesTable
 
 class Counters:
+    patterns: SeriesTable[SeriesName]
+    rules: SeriesTable[RuleName]
+    live_rules: Sequence[LiveRule]
+    template_bytes: int
+    covered_events: int
+    uncovered_events: int
     def __init__(self, max_series: int = ..., idle_seconds: float = ...) -> None: ...
+    def describe(self, series: int) -> SeriesName:
+        """The labels behind a ledger's `series`. The number may be reused once the series has expired."""
     def drain(self) -> Deltas:
         """What was committed since the last call. Also expires idle series."""

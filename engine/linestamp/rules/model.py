@@ -52,6 +52,10 @@ class Rule(Struct, frozen=True, kw_only=True):
         """Whether the action keeps events from the next hop."""
         return self.action in (Action.DROP, Action.OFFLOAD, Action.SAMPLE)
 
+    @property
+    def spares_errors(self) -> bool:
+        return self.pattern == EVERY_PATTERN and self.withholds and not self.errors
+
     def expired(self, now: datetime) -> bool:
         return self.until is not None and self.until <= now
 
@@ -80,7 +84,6 @@ class RuleSet(Struct, frozen=True):
             for rule in self.rules:
                 if rule.pattern != pattern or rule.dry_run or rule.expired(now):
                     continue
-                spared = error and pattern == EVERY_PATTERN and rule.withholds and not rule.errors
-                if not spared and rule.service in (None, service):
+                if not (error and rule.spares_errors) and rule.service in (None, service):
                     return rule
         return None

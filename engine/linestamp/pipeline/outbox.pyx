@@ -1,0 +1,48 @@
+"""Gather the entries for one tag into frames. Each frame opens and closes the groups that it holds."""
+
+from linestamp import limits_pipeline as limits
+
+cimport cython
+
+from linestamp.codec.buffer cimport buffer_append, buffer_bytes, buffer_clear, buffer_free
+
+
+@cython.final
+@cython.no_gc
+cdef class Outbox:
+    def __cinit__(self):
+        self.frame_bytes = limits.FORWARD_FRAME_BYTES
+
+    def __dealloc__(self):
+        buffer_free(&self.entries)
+
+    cdef void begin(self, bytes tag, list frames) noexcept:
+        """With no `frames`, what is written is thrown away."""
+        buffer_clear(&self.entries)
+        self.tag, self.frames, self.count, self.group = tag, frames, 0, NULL
+
+    cdef int make_way(self, size_t size, const Group* group) except -1:
+        """Call before writing an entry of about `size` bytes to `entries`."""
+        if self.frames is None or self.entries.size + size > self.frame_bytes:
+            self.flush()
+        if group != self.group:
+            self.close_group()
+            self.group = group
+            if group != NULL:
+                buffer_append(&self.entries, group.opening)
+                self.count += 1
+        self.count += 1
+        return 0
+
+    cdef int flush(self) except -1:
+        self.close_group()
+        if self.count and self.frames is not None:
+            self.frames.append((self.tag, buffer_bytes(&self.entries), self.count))
+        self.entries.size = self.count = 0
+        return 0
+
+    cdef void close_group(self) noexcept:
+        if self.group != NULL and self.group.closing.size:
+            buffer_append(&self.entries, self.group.closing)
+            self.count += 1
+        self.group = NULL

@@ -1,0 +1,166 @@
+"""Restore compacted lines. Only a compacted message is rewritten; every other byte stays."""
+
+import base64
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+
+import msgspec
+import xxhash
+
+from linestamp.errors import LinestampError
+from linestamp.rules.unpacker import VERSION, template_id, unpack, verbatim
+from linestamp.settings import Settings
+from linestamp_symbols.identity import hash_text
+
+TEMPLATE_KEY = b'"linestamp_template"'
+TEXT_MARKERS = ("$base64", "$binary")
+DIGEST_CHARS = 8
+FAULTS_KEPT = 10
+
+Lookup = Callable[[str], str | None]
+_decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+class TemplateRecord(msgspec.Struct):
+    linestamp_template: str
+    version: int
+    template: str = ""
+
+
+def names_text(identifier: str, text: bytes) -> bool:
+    return identifier[-DIGEST_CHARS:] == hash_text(xxhash.xxh3_64_intdigest(text))[-DIGEST_CHARS:]
+
+
+class Expander:
+    """`lookups` are asked in turn for a template that has not been in the input; then the input is read on."""
+
+    def __init__(self, settings: Settings, lookups: Iterable[Lookup] = ()) -> None:
+        self.failures = 0
+        """Lines that were left compacted."""
+        self.faults: dict[str, None] = {}
+        """The first few distinct causes."""
+        self._settings = settings
+        self._lookups = list(lookups)
+        self._templates: dict[str, bytes | None] = {}
+        self._lines: Iterator[bytes] = iter(())
+        self._has_read_ahead = False
+        self._unreachable = ""
+        self._files = ExitStack()
+
+    def expand(self, lines: Iterable[bytes]) -> Iterator[bytes]:
+        """The lines in order, with their endings, less the template records."""
+        self._lines = iter(lines)
+        with self._files:
+            while (line := next(self._lines, None)) is not None:
+                if TEMPLATE_KEY in line and self._learn(line):
+                    continue
+                # A message that is not UTF-8 is in base64, where no `~` shows.
+                could_be = b"~" in line or b'"$b' in line or b"\\u007" in line
+                yield self._expand_line(line) if could_be else line
+
+    def _expand_line(self, line: bytes) -> bytes:
+        if line.startswith(b"~"):
+            message = line.rstrip(b"\r\n")
+            original = self._restore(message, b"")
+            return line if original is None else original.removesuffix(b"\n") + line[len(message) :]
+        try:
+            fields = _decode_fields(line)
+        except (ValueError, RecursionError):
+            return line
+        for key in self._settings.message_keys:
+            if key in fields and (found := _read_text(fields[key])):
+                stamp = _read_text(fields.get(self._settings.stamp_field))
+                original = self._restore(found[0], stamp[0] if stamp else b"")
+                if original is None:
+                    break
+                return _with_field(line, fields, key, _write_text(original, found[1]))
+        return line
+
+    def _restore(self, message: bytes, stamp: bytes) -> bytes | None:
+        if (identifier := template_id(message, stamp)) is None:
+            return None
+        if (original := verbatim(message)) is not None:
+            return original
+        if (template := self._templates.get(identifier) or self._find(identifier)) is None:
+            self._fail(f"template {identifier} is missing from the input, the state and the archive")
+        elif (original := unpack(message, template)) is None:
+            self._fail(f"a line does not fit its template {identifier}: it was cut or changed on the way")
+        return original
+
+    def _find(self, identifier: str) -> bytes | None:
+        if identifier in self._templates:
+            return None
+        self._templates[identifier] = None
+        for lookup in list(self._lookups):
+            try:
+                text = lookup(identifier)
+            except LinestampError as error:
+                self._lookups.remove(lookup)
+                self._unreachable = str(error)
+                continue
+            if text is not None and names_text(identifier, text.encode()):
+                self._templates[identifier] = text.encode()
+                return text.encode()
+        self._read_ahead()
+        return self._templates[identifier]
+
+    def _read_ahead(self) -> None:
+        """A backend's export may be in any order. What is read waits on disk."""
+        if self._has_read_ahead:
+            return
+        self._has_read_ahead = True
+        waiting = self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        waiting.writelines(line for line in self._lines if not (TEMPLATE_KEY in line and self._learn(line)))
+        waiting.seek(0)
+        self._lines = iter(waiting)
+
+    def _learn(self, line: bytes) -> bool:
+        try:
+            record = msgspec.json.decode(line, type=TemplateRecord, strict=False)
+        except (ValueError, RecursionError):
+            return False
+        # A stamp shows that an application logged the line; it may say anything.
+        if record.version > VERSION and self._settings.stamp_field not in _decode_fields(line):
+            raise LinestampError(
+                f"template {record.linestamp_template} has format version {record.version}; "
+                "a newer linestamp wrote it"
+            )
+        if genuine := names_text(record.linestamp_template, record.template.encode()):
+            self._templates[record.linestamp_template] = record.template.encode()
+        return genuine
+
+    def _fail(self, cause: str) -> None:
+        self.failures += 1
+        for fault in filter(None, (cause, self._unreachable)):
+            if len(self.faults) < FAULTS_KEPT:
+                self.faults[fault] = None
+
+
+def _read_text(value: msgspec.Raw | None) -> tuple[bytes, bool] | None:
+    """The bytes of a string, and whether they were a msgpack bin."""
+    try:
+        found = msgspec.json.decode(value or b"null")
+        if isinstance(found, str):
+            return found.encode(), False
+        if isinstance(found, dict) and len(found) == 1 and (marker := next(iter(found))) in TEXT_MARKERS:
+            return base64.b64decode(found[marker]), marker == "$binary"
+    except (ValueError, TypeError, RecursionError):
+        pass
+    return None
+
+
+def _write_text(text: bytes, binary: bool) -> bytes:
+    try:
+        if not binary:
+            return msgspec.json.encode(text.decode())
+    except UnicodeDecodeError:
+        pass
+    return msgspec.json.encode({TEXT_MARKERS[binary]: text})
+
+
+def _with_field(line: bytes, fields: dict[str, msgspec.Raw], key: str, value: bytes) -> bytes:
+    old = bytes(fields[key])
+    if line.count(old) == 1:
+        return line.replace(old, value)
+    return msgspec.json.encode(fields | {key: msgspec.Raw(value)}) + line[len(line.rstrip()) :]
