@@ -28,9 +28,6 @@ cdef struct Line:
     const uint8_t* origin  # where the same bytes stand inside `text`; NULL if they had to be decoded
     Span rest  # the further lines of a multi-line message
     bint is_fields  # the event has no message, so the body is its fields as key=value pairs
-    # Bit i % 64 of words[i / 64]: body[i] is an ASCII letter or digit, `_`, or above 0x7f. Two zero
-    # elements follow the last one in use.
-    const uint64_t* words
 
     # Offsets in the body, ascending, at which a statement's text may start: each field of the header,
     # then `message`, then whatever follows up to the first word of prose.
@@ -39,6 +36,7 @@ cdef struct Line:
     uint32_t message  # where the header most likely ends; always one of the starts
 
     uint8_t severity
+    bint severity_is_firm  # false while it is only a syslog priority, which the text may correct
     uint8_t role  # in a stack trace: see trace.pxd
     uint64_t stream  # tells containers, and stdout from stderr, apart; 0 if the event names neither
     Span service  # from Kubernetes metadata or a service field; else see service.pxd
@@ -50,6 +48,5 @@ cdef struct Line:
     uint32_t file_line
 
     # For `read_time`.
-    Span time_field  # a msgpack value of the message's own record
-    Span time_text  # the time in the header
-    Span outer_time  # the time that CRI or Docker added
+    Span time  # the outermost one: text that starts with it, or a msgpack number
+    bint time_is_packed

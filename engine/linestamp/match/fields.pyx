@@ -1,0 +1,168 @@
+"""One walk over a msgpack record, for the fields that say what the event is."""
+
+from libc.math cimport isfinite
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from linestamp.codec.buffer cimport Buffer, buffer_advance, buffer_reserve
+from linestamp.codec.decimal cimport DECIMAL_BYTES, put_number
+from linestamp.codec.msgpack cimport (
+    KIND_BOOL, KIND_FLOAT, KIND_MAP, KIND_NEGATIVE, KIND_UINT, Head, child_count, head_span, is_text,
+    put_byte, put_bytes, read_head, skip_values,
+)
+from linestamp.codec.span cimport Span, span_between, span_end, span_is, span_literal
+from linestamp.codec.xxh3 cimport xxh3
+from linestamp.match.chars cimport Text, is_blank, is_digit, is_word
+from linestamp.match.wordtable cimport Words, WordTable, look_up_before
+
+from linestamp.match import vocabulary
+
+cdef enum:
+    DEEPEST = 3  # `log.origin.file.line`
+    LONGEST_PAIR_PART = 256
+    LABELS = NESTING + 1
+    CONTAINER = NESTING + 2
+
+
+def _ranked(names, meaning, top=FIRST_RANK):
+    return {name: meaning | (top - RANK * place) for place, name in reversed(list(enumerate(names)))}
+
+
+cdef dict key_numbers(message_keys, service_keys, str stamp_key):
+    numbers = {"kubernetes": KUBERNETES} | vocabulary.numbered(vocabulary.NESTING_KEYS, NESTING)
+    for meaning, names in (
+        (LEVEL, vocabulary.LEVEL_KEYS), (TIME, vocabulary.TIME_KEYS), (LOGGER, vocabulary.LOGGER_KEYS),
+        (FUNCTION, vocabulary.FUNCTION_KEYS), (FILE, vocabulary.FILE_KEYS), (LINE, vocabulary.LINE_KEYS),
+        (PRIORITY, vocabulary.PRIORITY_KEYS), (STREAM, vocabulary.STREAM_KEYS),
+    ):
+        numbers |= _ranked(names.split(), meaning)
+    numbers |= _ranked([*service_keys, *vocabulary.OTHER_SERVICE_KEYS.split()], SERVICE)
+    # The usual keys stay, behind those that are set: a custom envelope may hold ordinary JSON.
+    numbers |= _ranked([*message_keys, "log", "message", "msg", *vocabulary.OTHER_MESSAGE_KEYS.split()], MESSAGE)
+    return numbers | {stamp_key: STAMP}
+
+
+cdef WordTable KUBERNETES_KEYS = WordTable(
+    _ranked(vocabulary.KUBERNETES_SERVICE_KEYS.split(), SERVICE, 2 * FIRST_RANK)
+    | {"labels": LABELS, "pod_name": CONTAINER, "namespace_name": CONTAINER}
+)
+
+
+cdef inline Text read_entry(
+    const Words* keys, Text p, Text end, uint32_t* key, Head* name, Head* value, Text* value_head
+) noexcept nogil:
+    """A map's next key, and the head of its value."""
+    p = read_head(p, end, name)
+    if p == NULL:
+        return NULL
+    if is_text(name):
+        key[0] = look_up_before(keys, head_span(name), end)
+    else:
+        key[0] = 0
+        p = skip_values(p, end, child_count(name))
+    value_head[0] = p
+    return read_head(p, end, value) if p != NULL else NULL
+
+
+cdef Text walk_kubernetes(Text p, Text end, uint64_t count, Fields* fields, bint in_labels) noexcept nogil:
+    cdef Head name, value
+    cdef uint32_t key
+    cdef Text value_head
+    while count and p != NULL:
+        count -= 1
+        p = read_entry(&KUBERNETES_KEYS.words, p, end, &key, &name, &value, &value_head)
+        if p == NULL:
+            break
+        if not is_text(&value):
+            if key == LABELS and value.kind == KIND_MAP and not in_labels:
+                p = walk_kubernetes(p, end, value.value, fields, True)
+            else:
+                p = skip_values(p, end, child_count(&value))
+        elif key:
+            offer(fields, key, head_span(&value))
+            if not in_labels:
+                fields.container += xxh3(value.payload, value.value) * key
+    return p
+
+
+cdef Text walk(
+    const Words* keys, Text p, Text end, uint64_t count, Fields* fields, int depth, uint8_t parent
+) noexcept nogil:
+    cdef Head name, value
+    cdef uint32_t key
+    cdef uint8_t meaning
+    cdef Text start, value_head
+    while count and p != NULL:
+        count -= 1
+        start = p
+        p = read_entry(keys, p, end, &key, &name, &value, &value_head)
+        if p == NULL:
+            break
+        meaning = key & MEANING_BITS
+        if depth and key:
+            if parent in (SERVICE, FILE) and span_is(head_span(&name), "name"):
+                key, meaning = parent | FIRST_RANK, parent
+            key -= FIRST_RANK // 2 if key > MEANING_BITS else 0
+        if is_text(&value):
+            if key and offer(fields, key, head_span(&value)) and meaning == MESSAGE:
+                fields.message_head = value_head
+        elif value.kind == KIND_UINT or value.kind == KIND_FLOAT:
+            if meaning in (LEVEL, TIME, LINE, PRIORITY) and offer(fields, key, span_between(value_head, p)):
+                fields.packed |= 1 << meaning
+        elif value.kind == KIND_MAP and meaning == KUBERNETES:
+            p = walk_kubernetes(p, end, value.value, fields, False)
+        elif value.kind == KIND_MAP and meaning in (MESSAGE, SERVICE, FILE, NESTING) and depth < DEEPEST:
+            p = walk(keys, p, end, value.value, fields, depth + 1, meaning)
+            if meaning == MESSAGE and depth == 0 and p != NULL:
+                fields.message_map = span_between(value_head, p)
+        else:
+            p = skip_values(p, end, child_count(&value))
+        if meaning == STAMP and depth == 0 and p != NULL:
+            fields.stamp = span_between(start, p)
+    return p
+
+
+cdef Text read_fields(const Words* keys, Text p, Text end, Fields* fields) noexcept nogil:
+    cdef Head head
+    clear_fields(fields)
+    p = read_head(p, end, &head)
+    if p == NULL or head.kind != KIND_MAP:
+        return NULL
+    return walk(keys, p, end, head.value, fields, 0, NO_MEANING)
+
+
+cdef uint8_t* put_key(uint8_t* out, Span key) noexcept nogil:
+    cdef size_t place
+    if key.size == 0 or is_digit(key.data[0]) or key.data[0] in b".-/":
+        out = put_byte(out, c"_")
+    for place in range(min(key.size, <size_t>LONGEST_PAIR_PART)):
+        out = put_byte(out, key.data[place] if is_word(key.data[place]) or key.data[place] in b".-/@" else c"_")
+    return put_byte(out, c"=")
+
+
+cdef uint8_t* put_value(uint8_t* out, const Head* value) noexcept nogil:
+    cdef size_t place
+    cdef uint8_t byte
+    if value.kind in (KIND_UINT, KIND_NEGATIVE) or (value.kind == KIND_FLOAT and isfinite(value.real)):
+        return put_number(out, value)
+    if value.kind == KIND_BOOL:
+        return put_bytes(out, span_literal("true") if value.value else span_literal("false"))
+    out = put_byte(out, c'"')
+    for place in range(min(value.value, <uint64_t>LONGEST_PAIR_PART) if is_text(value) else 0):
+        byte = value.payload[place]
+        out = put_byte(out, c" " if is_blank(byte) or byte in b'"\\' else byte)
+    return put_byte(out, c'"')
+
+
+cdef void write_pairs(const Words* keys, Span record, Buffer* out) noexcept nogil:
+    cdef Head head, name, value
+    cdef uint32_t key
+    cdef Text end = span_end(record), value_head
+    cdef Text p = read_head(record.data, end, &head)
+    cdef uint8_t* room
+    for _ in range(head.value):
+        p = read_entry(keys, p, end, &key, &name, &value, &value_head)
+        p = skip_values(p, end, child_count(&value))
+        if is_text(&name) and key not in (STAMP, KUBERNETES):
+            room = buffer_reserve(out, 2 * LONGEST_PAIR_PART + DECIMAL_BYTES)
+            if room != NULL:
+                buffer_advance(out, put_byte(put_value(put_key(room, head_span(&name)), &value), c" "))

@@ -1,0 +1,404 @@
+# cython: wraparound=True
+"""Where does the header end?
+
+A header is a run of fields, each of which proves itself by its form: a time, a level, a bracket, a caller, a
+separator, a logger. A field that could as well be part of a message (a number, a host, a word in capitals)
+is held back, and joins the header only if a later field proves that the header goes on.
+
+After the logger the rest is read as if it were a whole line. So a message loses the same words bare as it
+does behind a header, and has one hash.
+"""
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memset
+
+from linestamp.codec.span cimport span_between
+from linestamp.match.chars cimport (
+    Text, closing_bracket, count_digits, count_letters, has_prefix, is_blank, is_digit, is_letter, is_upper,
+    is_word, next_blank, skip_blanks, skip_name, small_number,
+)
+from linestamp.match.headerfield cimport (
+    Field, ends_in_id, is_caller, is_capitals, is_class_name, is_pair, is_qualified, is_separator, is_value,
+    read_field,
+)
+from linestamp.match.line cimport FATAL, MAX_STARTS, Line
+from linestamp.match.severity cimport IS_LETTER, LEVEL_BITS, LEVELS, STANDS_ALONE, level_of_priority
+from linestamp.match.timestamp cimport skip_time
+from linestamp.match.wordtable cimport look_up
+
+cdef enum:
+    MOST_TAGS = 3  # fields after the header behind which a statement may still start
+    RSYSLOG_TIME = 32  # bytes in 2025-03-04T10:00:00.123456+00:00
+    TRACING_TIME = 27  # and in 2025-03-04T10:00:00.123456Z
+
+
+cdef struct Scan:
+    Line* line
+    Text end
+    Header header
+    # Seen since the start, or since the logger.
+    uint32_t time_size
+    bint level
+    bint letter_level
+    bint bracket
+    bint logger
+    bint priority
+    bint comma_time  # Python's and log4j's, where a bare name often precedes the level
+    # Held back.
+    int values
+    int words
+    int lower_words
+    bint in_columns  # a tab or a bar came before this field
+
+
+cdef inline Text accept(Scan* scan, Text after) noexcept nogil:
+    scan.values = scan.words = scan.lower_words = 0
+    return after
+
+
+cdef inline Text start_over(Scan* scan, Text after) noexcept nogil:
+    scan.time_size = scan.level = scan.letter_level = scan.bracket = scan.logger = scan.comma_time = 0
+    return accept(scan, after)
+
+
+cdef inline void end_prefix(Scan* scan, Text after) noexcept nogil:
+    scan.header.prefix = after + (after[0] == c" ") - scan.line.body
+
+
+cdef inline void note_time(Scan* scan, Text start, Text after) noexcept nogil:
+    scan.time_size = after - start
+    scan.comma_time = after[-4] == c","
+    scan.header.has_time = True
+    if scan.line.time.size == 0:
+        scan.line.time = span_between(start, after)
+
+
+cdef inline void note_level(Scan* scan, uint32_t word, bint from_logger) noexcept nogil:
+    scan.level = True
+    scan.letter_level = word & IS_LETTER
+    scan.header.has_level |= from_logger
+    if not scan.line.severity_is_firm:
+        scan.line.severity = word & LEVEL_BITS
+        scan.line.severity_is_firm = True
+
+
+cdef inline uint32_t level_at(Text p) noexcept nogil:
+    return look_up(&LEVELS.words, p, count_letters(p))
+
+
+cdef inline Text take_logger(Scan* scan, Text start, Text end, Text after) noexcept nogil:
+    if start < end and scan.line.logger.size == 0:
+        scan.line.logger = span_between(start, end)
+    scan.logger = True
+    return accept(scan, after) if not scan.level else start_over(scan, after)
+
+
+cdef inline Text take_tag(Scan* scan, Text after) noexcept nogil:
+    """Syslog's `host program[pid]:` ends here."""
+    end_prefix(scan, after)
+    return start_over(scan, after)
+
+
+cdef Text take_priority(Scan* scan, Text p) noexcept nogil:
+    cdef int size = count_digits(p + 1)
+    cdef Text after = p + size + 2
+    if not 1 <= size <= 3 or after[-1] != c">":
+        return NULL
+    if not scan.line.severity_is_firm:
+        scan.line.severity = level_of_priority(small_number(p + 1, size))
+    scan.priority = True
+    if not has_prefix(after, "1 "):
+        return after
+    p = after = after + 2  # RFC 5424: time, host, program, process, message id, structured data
+    for place in range(5):
+        after = next_blank(skip_blanks(after, scan.end))
+        if place == 0 and is_digit(p[0]):
+            note_time(scan, p, after)
+    after += has_prefix(after, " -") * 2 + has_prefix(after, " [")
+    while after[0] == c"[":
+        after = min(closing_bracket(after, scan.end) + 1, scan.end)
+    return take_tag(scan, after + has_prefix(after, " \xef\xbb\xbf") * 4)
+
+
+cdef Text take_host_and_tag(Scan* scan, Text p, bint is_syslog_time) noexcept nogil:
+    cdef Field host = read_field(p + 1)
+    cdef Field tag = host
+    if p[0] != c" " or not is_word(p[1]) or host.end[-1] == c":" or level_at(p + 1) & STANDS_ALONE:
+        return p
+    for place in range(3):  # a program's name may have blanks or a version in it
+        if tag.end[0] != c" ":
+            break
+        tag = read_field(tag.end + 1)
+        if tag.end[-1] == c":":
+            if place and not (is_syslog_time and (tag.has_digit or tag.end[-2] == c")")):
+                break
+            if is_syslog_time or has_prefix(tag.start, "kernel:"):
+                return take_tag(scan, tag.end)
+            break
+        if not is_syslog_time:
+            break
+    return p
+
+
+cdef inline Text take_time(Scan* scan, Text p) noexcept nogil:
+    cdef Text after = skip_time(p)
+    if after == NULL:
+        return NULL
+    note_time(scan, p, after)
+    if scan.words and not is_letter(p[0]):
+        scan.values += 1
+        return after
+    accept(scan, after)
+    if scan.level:
+        return after
+    end_prefix(scan, after)
+    cdef bint is_syslog_time = scan.priority or (
+        after - p <= 22 and after - p != 20 and p[3] == c" " and p[9] == c":" if is_letter(p[0])
+        else after - p == RSYSLOG_TIME
+    )
+    return take_host_and_tag(scan, after, is_syslog_time) if is_syslog_time or p[10] == c"T" else after
+
+
+cdef uint32_t level_in_bracket(Scan* scan, Text p, Text closer, bint after_time) noexcept nogil:
+    """`[INFO ]`, `[10:00:00 INF]`, `[I 250304 10:00:00 web:12]`, `[core:error]`, `[main/INFO]`."""
+    p = skip_blanks(p, closer)
+    cdef uint32_t word = level_at(p)
+    cdef Text after = p + count_letters(p)
+    if word and (skip_blanks(after, closer) == closer or (after_time and word & STANDS_ALONE)):
+        return word
+    if word & (IS_LETTER | STANDS_ALONE) and after[0] == c" " and skip_time(after + 1) != NULL:
+        note_time(scan, after + 1, skip_time(after + 1))
+        return word
+    after = closer
+    while is_letter(after[-1]):
+        after -= 1
+    word = level_at(after) if scan.time_size and after[-1] in b":/" else 0
+    return 0 if word & IS_LETTER else word
+
+
+cdef inline Text take_bracket(Scan* scan, Text p) noexcept nogil:
+    cdef Text closer = closing_bracket(p, scan.end), time_end = NULL
+    cdef Text after = closer + 1 + (closer[1] == c":")
+    cdef uint32_t word = 0
+    if closer == scan.end or (p[0] == c"(" and not is_blank(after[0])):
+        return NULL
+    if p[0] == c"[" and not scan.level:
+        time_end = skip_time(p + 1) if not scan.time_size else NULL
+        if time_end != NULL:
+            note_time(scan, p + 1, time_end)
+        word = level_in_bracket(scan, time_end if time_end != NULL else p + 1, closer, time_end != NULL)
+    if word and (scan.words == 0 or scan.time_size):
+        note_level(scan, word, True)
+    elif time_end == NULL and (scan.words or after >= scan.end):
+        return NULL
+    elif time_end != NULL and scan.words and p[3] != c"/":  # only an access log names a user before it
+        return NULL
+    elif time_end != NULL or has_prefix(p, "[pod/"):
+        end_prefix(scan, after)
+    else:
+        scan.bracket = True
+    return accept(scan, after)
+
+
+cdef inline Text take_letter_level(Scan* scan, Text p, uint32_t word) noexcept nogil:
+    cdef Text after = p + 1
+    if count_digits(after) in (4, 8) and is_digit(next_blank(p)[1]) and next_blank(p)[3] == c":":  # glog
+        after = next_blank(next_blank(p) + 1)
+        note_time(scan, p + 1, after)
+    elif has_prefix(after, ", ["):  # Ruby, which goes on to spell the level out
+        return accept(scan, after + 1)
+    elif after[0] == c"/" and is_letter(after[1]) and skip_name(after + 1)[0] in b"(:":  # logcat
+        after += 1
+        note_level(scan, word, True)
+        p = skip_name(after)
+        p = min(closing_bracket(p, scan.end) + 1, scan.end) if p[0] == c"(" else p
+        return take_logger(scan, after, skip_name(after), p + (p[0] == c":"))
+    elif not (scan.time_size and is_blank(after[0]) and (scan.values or is_blank(after[1]))):
+        return NULL
+    note_level(scan, word, True)
+    return accept(scan, after)
+
+
+cdef inline Text take_level(Scan* scan, Text p) noexcept nogil:
+    p += has_prefix(p, "PHP ") * 4
+    cdef Text after = p + count_letters(p), name_end
+    cdef uint32_t word = look_up(&LEVELS.words, p, after - p)
+    if word == 0:
+        return NULL
+    if word & IS_LETTER:
+        return take_letter_level(scan, p, word) if not scan.level and not scan.words else NULL
+    if word & LEVEL_BITS == FATAL and has_prefix(after, " error:"):
+        after += 6
+    if not is_blank(after[0]) and after[0] not in b":|[]>,":
+        return NULL
+    cdef bint marked = (
+        after[0] in b":|[\t" or (after[0] == c" " and (after[1] in b" |[" or has_prefix(after, " - ")))
+    )
+    if not marked and not word & STANDS_ALONE:
+        return NULL
+    if scan.values or scan.words:
+        if scan.level or not scan.time_size or (scan.words and not is_upper(p[1])):
+            return NULL
+        if not scan.comma_time and (scan.lower_words or (scan.words and not scan.values)):
+            return NULL
+    note_level(scan, word, word & STANDS_ALONE or not (after[0] == c":" and p[0] in b"Epf" and p[3] != c"l"))
+    if after[0] == c":" and is_word(after[1]) and word & STANDS_ALONE:  # Python's `INFO:name:message`
+        name_end = skip_name(after + 1)
+        while name_end[0] == c"-":
+            name_end = skip_name(name_end + 1)
+        if name_end[0] == c":":
+            return take_logger(scan, after + 1, name_end, name_end + 1)
+    return accept(scan, after + (after[0] in b":,>]"))
+
+
+cdef inline Text take_separator(Scan* scan, Field* field) noexcept nogil:
+    cdef Text name = field.end + 1, after
+    if scan.words:
+        return NULL
+    if scan.level and has_prefix(field.start, "-- "):  # Ruby's `INFO -- program: message`
+        after = next_blank(name)
+        if after[-1] == c":":
+            return take_logger(scan, name, after - 1, after)
+    if scan.level and (scan.logger or (scan.bracket and field.end - field.start == 1)):
+        return start_over(scan, field.end)
+    return accept(scan, field.end)
+
+
+cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
+    """Is this field, which follows a time or a level, the logger's name?"""
+    cdef Text after = field.end, following = skip_blanks(after, scan.end)
+    if after[-1] == c"]":
+        return scan.level and ends_in_id(after)  # .NET's `Category[14]`
+    if following == scan.end or following[0] == c"{":
+        return False
+    if after[-1] == c":":
+        if not is_qualified(field) and not scan.level:
+            return False
+        return is_class_name(field, scan.letter_level or scan.time_size == TRACING_TIME)
+    if following[0] == c"|" or after[0] == c"\t":
+        return scan.in_columns and not is_pair(following)
+    if following[0] in b"-:" and is_blank(following[1]):
+        return not is_capitals(field) and not is_pair(field.start)
+    if not scan.level or is_pair(following):
+        return False
+    if following - after > 2 or (following - after == 2 and scan.letter_level):
+        return True
+    if not is_qualified(field):
+        return False
+    return following[0] == c"[" or (is_letter(following[0]) and next_blank(following) < scan.end)
+
+
+cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
+    cdef Text p = field.start, after = field.end, dot
+    cdef bint is_last = after >= scan.end
+    if field.has_dot and not is_last and not scan.words:
+        if field.has_digit and is_caller(field):
+            return start_over(scan, after) if after[-1] == c"]" else accept(scan, after)
+        if after[-1] == c":" and is_upper(after[-2]) and scan.time_size and not scan.level:
+            dot = after - 1  # Monolog's `channel.INFO:`
+            while is_upper(dot[-1]):
+                dot -= 1
+            if dot[-1] == c"." and level_at(dot) & STANDS_ALONE:
+                note_level(scan, level_at(dot), True)
+                return take_logger(scan, p, dot - 1, after)
+    if scan.time_size and not scan.level and after[-1] == c":" and ends_in_id(after - 1) and scan.words <= 1:
+        return take_tag(scan, after)
+    if (scan.time_size or scan.level) and not (scan.logger or scan.words or is_digit(p[0])):
+        if is_logger(scan, field):
+            return take_logger(scan, p, after - (after[-1] == c":"), after)
+    if is_last or (is_pair(p) and not is_digit(p[0])):
+        return NULL
+    if is_value(field):
+        scan.values += 1
+        return after
+    if scan.level or after[-1] == c":" or scan.lower_words:
+        return NULL
+    if scan.time_size and has_prefix(p, "main "):
+        scan.values += 1
+    elif is_capitals(field) or field.has_dot:
+        scan.words += 1
+    elif scan.time_size or has_prefix(after, " ["):
+        scan.words += 1
+        scan.lower_words += 1
+    else:
+        return NULL
+    return after
+
+
+cdef inline Text take_field(Scan* scan, Text p) noexcept nogil:
+    """Past the field at `p`, or NULL if the header cannot go on."""
+    cdef Text after = NULL
+    cdef Field field
+    if p[0] in b"[(":
+        return take_bracket(scan, p)
+    if is_digit(p[0]):
+        after = take_time(scan, p)
+    elif is_letter(p[0]):
+        after = take_level(scan, p)
+        if after == NULL and is_upper(p[0]) and p[3] in b" ," and not scan.level:
+            after = take_time(scan, p)
+    elif p[0] == c"<":
+        return take_level(scan, p + 1) if is_letter(p[1]) else take_priority(scan, p)
+    elif p[0] in b"{\"":
+        return NULL
+    if after != NULL:
+        return after
+    field = read_field(p)
+    return take_separator(scan, &field) if is_separator(&field) else take_name(scan, &field)
+
+
+cdef inline Text skip_gap(Scan* scan, Text p) noexcept nogil:
+    scan.in_columns = False
+    p += p[0] == c" "
+    while p < scan.end and (is_blank(p[0]) or p[0] == c"|"):
+        scan.in_columns |= p[0] != c" "
+        if p[0] == c"|" and not scan.words:
+            if not scan.time_size and not scan.level and scan.values:  # Compose's `web-1  | `
+                end_prefix(scan, p + 1)
+            accept(scan, p)
+        p += 1
+    return p
+
+
+cdef inline void add_start(Line* line, Text p) noexcept nogil:
+    line.starts[line.start_count] = p - line.body
+    line.start_count += 1
+
+
+cdef inline void add_starts_after_tags(Line* line, Text p, Text end) noexcept nogil:
+    """A wrapper may put `function:` or `Class.method` before a statement's text."""
+    cdef Field field
+    for _ in range(MOST_TAGS):
+        field = read_field(p)
+        if not (field.end[-1] == c":" or field.has_dot) or not is_word(p[0]) or is_pair(p):
+            return
+        p = skip_blanks(field.end, end)
+        if p == end:
+            return
+        add_start(line, p)
+
+
+cdef Header read_header(Line* line, uint32_t offset) noexcept nogil:
+    cdef Scan scan
+    memset(&scan, 0, sizeof(Scan))
+    scan.line, scan.end = line, line.body + line.size
+    cdef Text p = line.body + offset
+    cdef uint32_t before_prose = 0
+    line.start_count = 0
+    if offset or is_blank(p[0]) or p[0] == c"|":
+        add_start(line, line.body)
+    while p != NULL:
+        p = skip_gap(&scan, p)
+        if line.start_count == 0 or line.starts[line.start_count - 1] != p - line.body:
+            add_start(line, p)
+        if not scan.words:
+            before_prose = line.start_count
+            if not scan.values:
+                line.message = p - line.body
+        if p == scan.end or line.start_count >= MAX_STARTS - MOST_TAGS:
+            break
+        p = take_field(&scan, p)
+    line.start_count = before_prose
+    add_starts_after_tags(line, line.body + line.starts[before_prose - 1], scan.end)
+    scan.header.ends_in_pair = is_pair(line.body + line.message)
+    return scan.header

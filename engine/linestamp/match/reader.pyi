@@ -1,0 +1,6 @@
+from collections.abc import Sequence
+
+class Reader:
+    def __init__(
+        self, message_keys: Sequence[str] = ..., service_keys: Sequence[str] = ..., stamp_key: str = ...
+    ) -> None: ...

@@ -1,0 +1,152 @@
+# cython: wraparound=True
+"""Tell a message's constant words from its variables.
+
+A token is a run of word bytes, slashes and `@`, with any `.`, `-`, `+` or `%` between two of them. One that
+holds a digit, a slash or an `@` is a variable. Bit masks settle that for 64 bytes at a time, so only the other
+tokens cost a step each, and few of those need a closer look.
+"""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from linestamp.codec.simd cimport (
+    Block, block_between, block_eq, block_fill, block_load, block_mask, block_or, leading_zeros, load64,
+    lowest_bit,
+)
+from linestamp.match.chars cimport Text, has_prefix, is_digit, is_lower, is_word, letter_lanes
+from linestamp.match.kept cimport SHAPE_BYTES, Shape, keep_word
+from linestamp.match.values cimport (
+    is_hex_id, is_host_or_file, keep_event_name, keep_request, keep_unspaced, skip_quoted, skip_user_name,
+    skip_value,
+)
+from linestamp.match.wordtable cimport WordTable, look_up
+
+from linestamp.match import vocabulary
+
+cdef enum:
+    ALWAYS_VALUE = 1
+    VALUE_AFTER_NUMBER
+    BEFORE_NAME
+    BEFORE_FOR_NAME
+    HTTP_METHOD
+
+cdef WordTable ROLES = WordTable(
+    vocabulary.numbered(vocabulary.CONSTANTS, ALWAYS_VALUE)
+    | dict.fromkeys(vocabulary.with_abbreviations(f"{vocabulary.MONTHS} {vocabulary.WEEKDAYS}"), ALWAYS_VALUE)
+    | vocabulary.numbered(" ".join([vocabulary.UNITS, *vocabulary.ZONES]), VALUE_AFTER_NUMBER)
+    | vocabulary.numbered(vocabulary.BEFORE_NAME, BEFORE_NAME)
+    | vocabulary.numbered(vocabulary.BEFORE_FOR_NAME, BEFORE_FOR_NAME)
+    | vocabulary.numbered(vocabulary.HTTP_METHODS, HTTP_METHOD)
+)
+
+
+cdef struct Window:
+    uint64_t letters
+    uint64_t marks  # what makes a token a variable
+    uint64_t dots
+    uint64_t joiners
+    uint64_t signs  # what may introduce a value: = ? " '
+    uint64_t wide  # bytes of characters beyond ASCII
+
+
+cdef inline void classify(Window* window, Block block, int shift) noexcept nogil:
+    cdef Block marks = block_or(block_eq(block, c"@"), block_eq(block, c"\\"))
+    cdef Block joiners = block_or(block_eq(block, c"+"), block_eq(block, c"%"))
+    cdef Block signs = block_or(block_eq(block, c'"'), block_eq(block, c"'"))
+    marks = block_or(marks, block_between(block, c"/", c"9"))
+    signs = block_or(signs, block_eq(block_or(block, block_fill(2)), c"?"))
+    window.letters |= <uint64_t>block_mask(block_or(letter_lanes(block), block_eq(block, c"_"))) << shift
+    window.marks |= <uint64_t>block_mask(marks) << shift
+    window.dots |= <uint64_t>block_mask(block_eq(block, c".")) << shift
+    window.joiners |= <uint64_t>block_mask(block_or(joiners, block_eq(block, c"-"))) << shift
+    window.signs |= <uint64_t>block_mask(signs) << shift
+    window.wide |= <uint64_t>block_mask(block) << shift
+
+
+cdef inline uint64_t ends_holding(uint64_t tokens, uint64_t bits) noexcept nogil:
+    """The last byte of each token that holds one of `bits`: adding them carries just past it."""
+    return ((tokens + (bits & tokens)) & ~tokens) >> 1
+
+
+cdef Text take_word(Shape* shape, Text word, Text after, Text end, uint32_t role, bint dotted) noexcept nogil:
+    """Keep the word unless it is a value. Returns where to go on."""
+    if role == ALWAYS_VALUE or (role == VALUE_AFTER_NUMBER and word[-1] == c" " and is_digit(word[-2])):
+        return after
+    if is_host_or_file(word, after) if dotted else is_hex_id(word, after):
+        return after
+    keep_word(shape, word, after - word)
+    if role == HTTP_METHOD:
+        return keep_request(shape, after, end)
+    if role == BEFORE_FOR_NAME and has_prefix(after, " for "):
+        keep_word(shape, after + 1, 3)
+        return skip_user_name(after + 4)
+    return skip_user_name(after) if role == BEFORE_NAME else after
+
+
+cdef Text take_long_token(Shape* shape, Text p, Text end) noexcept nogil:
+    cdef Text after = p
+    while after < end and (is_word(after[0]) or after[0] in b"/\\@.-+%"):
+        after += 1
+    keep_unspaced(shape, p, after)
+    return after
+
+
+cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcept nogil:
+    """`p` is not inside a token. Returns where the next window starts."""
+    cdef Window window = Window(0, 0, 0, 0, 0, 0)
+    cdef int shift, last, first, size = min(end - p, 63)
+    for shift in range(0, 64, 16):
+        classify(&window, block_load(p + shift), shift)
+    cdef uint64_t solid = window.letters | window.marks | window.wide
+    cdef uint64_t joiners = (window.joiners | window.dots) & solid << 1
+    cdef uint64_t tokens = solid | (joiners & solid >> 1)
+    if end - p > 63:  # leave a token that may go on to the next window
+        size = 63 - leading_zeros(~(tokens | (joiners & 1ULL << 63)) | 1)
+        if size == 0:
+            return take_long_token(shape, p, end) if tokens & 1 else take_sign(p, end)
+    tokens &= (1ULL << size) - 1
+    cdef uint64_t starts = tokens & ~(tokens << 1), ends = tokens & ~(tokens >> 1)
+    cdef uint64_t variables = ends_holding(tokens, window.marks), dotted = ends_holding(tokens, window.dots)
+    cdef uint64_t mixed = variables & ends_holding(tokens, window.wide)
+    cdef uint64_t unusual = (window.signs & ((1ULL << size) - 1)) | mixed
+    cdef uint64_t steps = (ends & ~variables) | unusual, step
+    cdef Text word, after
+    cdef uint32_t role
+    if p == start and variables & ends & -ends and is_lower(p[0]):
+        keep_event_name(shape, p, p + lowest_bit(ends) + 1)
+    while steps:
+        last, step = lowest_bit(steps), steps & -steps
+        steps ^= step
+        first = 63 - leading_zeros((starts & (2 * step - 1)) | 1)
+        word, after = p + first, p + last + 1
+        role = look_up(&ROLES.words, word, after - word)
+        if not (role | (step & (unusual | dotted)) | is_a_to_g(word, after - word)):
+            keep_word(shape, word, after - word)
+            continue
+        if step & mixed:
+            keep_unspaced(shape, word, after)
+        elif step & unusual:
+            after = take_sign(p + last, end)
+        else:
+            after = take_word(shape, word, after, end, role, step & dotted != 0)
+        if after - p >= size or shape.size > SHAPE_BYTES:
+            return after
+        steps &= ~((1ULL << (after - p)) - 1)
+    return p + size
+
+
+cdef inline bint is_a_to_g(Text word, size_t size) noexcept nogil:
+    """A quick test that every hexadecimal word passes, and few others."""
+    return (load64(word) & 0x1818181818181818ULL) << (64 - 8 * min(size, <size_t>8)) == 0 and size > 1
+
+
+cdef Text take_sign(Text p, Text end) noexcept nogil:
+    if p[0] in b"=?":
+        return skip_value(p, end)
+    return skip_quoted(p, end) if p[0] in b"\"'" else p + 1
+
+
+cdef void constant_words(Shape* shape, Text start, Text end) noexcept nogil:
+    cdef Text p = start
+    shape.size = shape.count = 0
+    while p < end and shape.size <= SHAPE_BYTES:
+        p = take_window(shape, p, start, end)
