@@ -15,3 +15,12 @@ VARIABLE_EVENTS_EACH = 200
 
 PASTED_BYTES = 16_000_000
 """The most text that `resolve_batch` takes as an argument. A file has no limit."""
+
+EXAMPLE_BYTES = 64_000_000
+"""The most that a replay holds of those events."""
+
+REPLAY_ARCHIVE_BYTES = 64_000_000
+"""Withheld events that a replay gathers before it writes them to the archive."""
+
+STAMP_LABELS = 100_000
+"""Labels that `stamp` remembers."""

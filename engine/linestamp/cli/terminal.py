@@ -15,6 +15,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print("warning:", printable(warning), file=sys.stderr)
+
+
 def sparkline(values: Sequence[float]) -> str:
     peak = max(values, default=0) or 1
     return "".join(_BARS[max(0, round(value / peak * (len(_BARS) - 1)))] for value in values)

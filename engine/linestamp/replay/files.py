@@ -8,20 +8,17 @@ import re
 import sys
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from linestamp import limits_lead as limits
+from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.replay.sniff import why_not_a_log
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -52,9 +49,24 @@ class LogFile:
     found_in_folder: bool = False
     position: int = 0
     """How many of `size` bytes have been read."""
+    _begun: Iterator[bytes] | None = None
+
+    def head(self) -> bytes:
+        """The first block, which `blocks` still gives."""
+        blocks = self._blocks(promptly=False)
+        if self.size is not None:
+            with suppress(NotALog, OSError), closing(blocks):
+                return next(blocks)
+            return b""
+        first = next(blocks)
+        self._begun = chain([first], blocks)
+        return first
 
     def blocks(self, *, promptly: bool = False) -> Iterator[bytes]:
         """Full blocks, so that a file and a pipe give the same batches; or `promptly`, whatever has come."""
+        return self._begun or self._blocks(promptly)
+
+    def _blocks(self, promptly: bool) -> Generator[bytes, None, None]:
         with ExitStack() as opened:
             raw = opened.enter_context(self.opener())
             stream: io.BufferedIOBase = raw
@@ -88,7 +100,7 @@ class LogFile:
         yield b"".join(pieces)
 
 
-def find_files(paths: Sequence[Path]) -> list[LogFile]:
+def find_files(paths: Sequence[Path], tag: str | None = None) -> list[LogFile]:
     """No path, or `-`, is standard input. A folder gives its files, each set of rotations oldest first."""
     files = []
     for path in paths or [Path("-")]:
@@ -104,12 +116,12 @@ def find_files(paths: Sequence[Path]) -> list[LogFile]:
             files.append(_file(path, found_in_folder=False))
         else:
             raise LinestampError(f"no such file: {path}")
-    return files
+    return [replace(file, tag=tag) for file in files] if tag else files
 
 
-def pasted_lines(text: str) -> LogFile:
+def pasted_lines(text: str, tag: str | None) -> LogFile:
     data = text.encode(errors="surrogateescape")
-    return LogFile("the pasted text", "pasted", lambda: io.BufferedReader(io.BytesIO(data)), len(data), time.time_ns())
+    return LogFile("the pasted text", tag or "pasted", lambda: io.BufferedReader(io.BytesIO(data)), len(data), time.time_ns())
 
 
 def _standard_input() -> LogFile:

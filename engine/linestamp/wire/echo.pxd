@@ -4,5 +4,5 @@ from libc.stdint cimport uint64_t
 
 
 cdef packed struct Echo:
-    uint64_t event  # the line's event, counted from the start of the input
+    uint64_t event  # the line's place among the entries that came with it
     uint64_t size

@@ -70,7 +70,7 @@ cdef class LineReader:
     cdef int64_t time_ns
     cdef Buffer unfinished, entries, echoes, scratch
     cdef OpenLine[2] open_lines
-    cdef uint64_t events, events_taken
+    cdef uint64_t events  # not yet taken
     cdef Progress settled  # how far no open line reaches
 
     def __init__(self, size_t max_line, *, bint stored=False, bint echo=False):
@@ -105,13 +105,14 @@ cdef class LineReader:
 
     cdef tuple take(self):
         buffer_check(&self.unfinished)
-        count = self.settled.events - self.events_taken
+        cdef uint64_t count = self.settled.events
         entries = take_front(&self.entries, self.settled.entries)
         self.echoed = take_front(&self.echoes, self.settled.echoes)
         self.open_lines[0].first_echo -= self.settled.echoes
         self.open_lines[1].first_echo -= self.settled.echoes
-        self.events_taken = self.settled.events
-        self.settled.entries = self.settled.echoes = 0
+        self.events -= count
+        self.settled = Progress(0, 0, 0)
+        self.renumber(0, count, self.events + count, -count)
         return entries, count
 
     cdef void split(self, Span rest) noexcept nogil:
@@ -222,18 +223,22 @@ cdef class LineReader:
             self.close_line(joined)
 
     cdef void close_line(self, OpenLine* joined) noexcept nogil:
-        cdef size_t place = joined.first_echo
-        cdef Echo* echo
-        while place < self.echoes.size and not self.echoes.failed:
-            echo = <Echo*>(self.echoes.data + place)
-            if echo.event == self.placeholder(joined):
-                echo.event = self.events
-            place += sizeof(Echo) + echo.size
+        cdef uint64_t placeholder = self.placeholder(joined)
+        self.renumber(joined.first_echo, placeholder, placeholder, self.events - placeholder)
         self.start_entry(self.time_ns)
         buffer_append(&self.entries, buffer_span(&joined.record))
         write_str(&self.entries, buffer_span(&joined.text))
         self.entries.failed |= joined.record.failed or joined.text.failed
         joined.record.size = joined.text.size = 0
+
+    cdef void renumber(self, size_t place, uint64_t lowest, uint64_t highest, uint64_t shift) noexcept nogil:
+        """Shift the event numbers within these bounds, in the echoes from `place` on."""
+        cdef Echo* echo
+        while place < self.echoes.size and not self.echoes.failed:
+            echo = <Echo*>(self.echoes.data + place)
+            if lowest <= echo.event <= highest:
+                echo.event += shift
+            place += sizeof(Echo) + echo.size
 
     cdef void close_lines(self) noexcept nogil:
         cdef int stream

@@ -1,0 +1,38 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linestamp.cli.options import with_settings
+from linestamp.cli.terminal import warn
+from linestamp.match.loading import load_matcher
+from linestamp.pipeline.core import Pipeline
+from linestamp.replay.blocks import Intake, identified_blocks
+from linestamp.replay.files import find_files
+from linestamp.replay.stamps import StampWriter
+from linestamp.settings import Settings
+
+Files = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[FILE]...", help="Log files or folders, compressed or not. Default: standard input."),
+]
+Service = Annotated[str | None, typer.Option(help="For lines that name no service. Default: the file's name.")]
+
+
+@with_settings("library")
+def stamp(settings: Settings, files: Files = None, service: Service = None) -> None:
+    """Print one JSON object for each input line, in order: log, pattern_hash, pattern and covered.
+
+    Example: tail -f app.log | linestamp stamp --library app.lib
+    """
+    pipeline = Pipeline(settings, load_matcher(settings), live=False, forward=False)
+    writer, intake = StampWriter(pipeline), Intake()
+    for block in identified_blocks(pipeline, find_files(files or [], service), intake, echo=True):
+        batch = pipeline.decide(block.identified, block.stream)
+        sys.stdout.buffer.write(writer.lines(batch, block.echoed))
+        sys.stdout.buffer.flush()
+        batch.abandon()
+    warn(intake.warnings)
+    if intake.damaged:
+        raise typer.Exit(1)

@@ -1,0 +1,75 @@
+"""Files in, identified blocks out, in order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from linestamp import limits_lead as limits
+from linestamp.pipeline.core import Pipeline
+from linestamp.pipeline.identified import Identified
+from linestamp.pipeline.stream import Stream
+from linestamp.replay.ahead import run_ahead
+from linestamp.replay.files import DamagedFile, LogFile, NotALog
+from linestamp.units import size_text
+from linestamp.wire.lines import LineReader
+
+
+@dataclass
+class Block:
+    tag: bytes
+    stream: Stream
+    echoed: bytes
+    identified: Identified
+
+
+@dataclass
+class Intake:
+    """What became of the input."""
+
+    files: int = 0
+    size: int = 0
+    blank_lines: int = 0
+    warnings: list[str] = field(default_factory=list)
+    damaged: bool = False
+
+
+def identified_blocks(
+    pipeline: Pipeline, files: Sequence[LogFile], intake: Intake, *, echo: bool = False
+) -> Iterator[Block]:
+    """With `echo`, lines from a pipe are handed over as they come."""
+
+    def identify(file: LogFile, stream: Stream, entries: bytes, echoed: bytes) -> Block:
+        tag = file.tag.encode(errors="surrogateescape")
+        return Block(tag, stream, echoed, pipeline.identify(tag, entries, file.modified_ns))
+
+    def jobs() -> Iterator[Callable[[], Block]]:
+        for file in files:
+            stream = Stream(file.modified_ns)
+            reader = LineReader(limits.FILE_LINE_BYTES, stored=True, echo=echo)
+            for entries, count in _entries(file, reader, intake, promptly):
+                if count:
+                    yield partial(identify, file, stream, entries, reader.echoed)
+
+    promptly = echo and any(file.size is None for file in files)
+    return (job() for job in jobs()) if promptly else run_ahead(jobs())
+
+
+def _entries(file: LogFile, reader: LineReader, intake: Intake, promptly: bool) -> Iterator[tuple[bytes, int]]:
+    try:
+        for data in file.blocks(promptly=promptly):
+            intake.size += len(data)
+            yield reader.feed(data)
+    except DamagedFile as error:
+        intake.warnings.append(str(error))
+        intake.damaged = True
+    except (NotALog, PermissionError) as error:
+        if not file.found_in_folder:
+            raise
+        intake.warnings.append(f"Skipped: {error}")
+        return
+    yield reader.finish()
+    intake.files += 1
+    intake.blank_lines += reader.blank_lines
+    if reader.cut_lines:
+        longest = size_text(limits.FILE_LINE_BYTES)
+        intake.warnings.append(f"{file.name}: {reader.cut_lines:,} lines over {longest} were cut into several")

@@ -1,0 +1,6 @@
+from linestamp.pipeline.batch import Batch
+from linestamp.pipeline.core import Pipeline
+
+class StampWriter:
+    def __init__(self, pipeline: Pipeline) -> None: ...
+    def lines(self, batch: Batch, echoed: bytes) -> bytes: ...
