@@ -6,6 +6,9 @@ HISTORY_DAYS = 35
 HISTORY_DETAIL_DAYS = {10: 2, 300: 15}
 """How long a sidecar's finer buckets are kept, by their size in seconds. Hourly ones stay to the end."""
 
+HISTORY_BY_SECOND_SECONDS = 3_600
+"""How far back a window's ends are exact to the second."""
+
 HISTORY_DETAIL_BYTES = {10: 128 << 20, 300: 128 << 20}
 """Room for the finer buckets. Past it the oldest hours lose that detail; their totals stay."""
 

@@ -15,7 +15,7 @@ from linestamp.errors import LinestampError
 from linestamp.meter import history_format as stored
 from linestamp.meter.deltas import Deltas
 from linestamp.meter.history_expiry import expire, remove_origins
-from linestamp.meter.history_format import DAY, FINE, HOUR, LIVE, STEPS
+from linestamp.meter.history_format import DAY, FINE, HOUR, LIVE, SECOND, STEPS
 from linestamp_symbols.identity import IDENTITY_EPOCH
 
 _Labels = tuple[str | bool, ...]
@@ -43,8 +43,8 @@ class _Writer:
     def _add(self, moment: float, deltas: Deltas, archive_bytes: int) -> int:
         start = int(moment // FINE) * FINE
         cells = self._cells_of(start, list(_rows_of(deltas, archive_bytes)))
-        for step in STEPS:
-            bucket = self._buckets.setdefault((step, start - start % step), _Bucket())
+        for step in (SECOND, *STEPS) if cells and self._origin == LIVE else STEPS:
+            bucket = self._buckets.setdefault((step, int(moment // step) * step), _Bucket())
             bucket.changed = bucket.changed or bool(cells)
             held = bucket.cells
             for series, new in cells:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from linestamp import limits_insight as limits
-from linestamp.meter.history_format import DAY, HOUR, LIVE, STEPS
+from linestamp.meter.history_format import DAY, HOUR, LIVE, SECOND, STEPS
 
 
 def expire(database: sqlite3.Connection, now: float) -> None:
@@ -18,6 +18,8 @@ def expire(database: sqlite3.Connection, now: float) -> None:
                 "DELETE FROM buckets WHERE step = ? AND start < ? AND origin = ?", (step, oldest * DAY, LIVE)
             )
         database.execute("DELETE FROM series WHERE origin = ? AND last_day < ?", (LIVE, oldest))
+        recent = (now - limits.HISTORY_BY_SECOND_SECONDS) // HOUR * HOUR
+        database.execute("DELETE FROM buckets WHERE step = ? AND start < ?", (SECOND, recent))
         for step in STEPS[:-1]:
             _thin(database, step, now)
         _forget_empty_hours(database)

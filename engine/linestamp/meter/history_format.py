@@ -24,6 +24,8 @@ FILE_NAME = "history.sqlite"
 FORMAT_VERSION = 1
 STEPS = (10, 300, 3600)
 FINE, HOUR, DAY = STEPS[0], STEPS[-1], 86_400
+SECOND = 1
+"""A sidecar also keeps its latest hours by the second, so that a window can start where a rule did."""
 LIVE = 0
 """The origin of what sidecars write. Each replay has its own."""
 

@@ -1,6 +1,7 @@
 """The embedded history as a source."""
 
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from linestamp import limits_insight as limits
 from linestamp.meter import history_format as stored
 from linestamp.meter.deltas import RuleDelta
-from linestamp.meter.history_format import DAY, FINE, HOUR, LIVE, STEPS
+from linestamp.meter.history_format import DAY, FINE, HOUR, LIVE, SECOND, STEPS
 from linestamp.meter.source import EVERYTHING, Books, Floats, Grid, Measure, Row, Scope, Window, join_spans
 from linestamp_symbols.identity import IDENTITY_EPOCH
 
@@ -41,6 +42,16 @@ class EmbeddedSource:
 
     def close(self) -> None:
         self._database.close()
+
+    def aligned(self, window: Window) -> Window:
+        wide = window.widened_to(FINE)
+        recent = time.time() - limits.HISTORY_BY_SECOND_SECONDS
+        replayed = self._replayed_spans
+
+        def exact(edge: int) -> bool:
+            return edge > recent and not any(span.start <= edge < span.end for span in replayed)
+
+        return Window(*(edge if exact(edge) else widened for edge, widened in zip(window, wide, strict=True)))
 
     def totals(self, window: Window, scope: Scope = EVERYTHING) -> list[Row]:
         places, rows = self._select(scope)
@@ -75,7 +86,7 @@ class EmbeddedSource:
         kind = np.float32 if len(hashes) > 1_000 else np.float64
         values = np.zeros((window.seconds // step, len(hashes) + 1), kind)
         coarsest = max(size for size in STEPS if step % size == 0)
-        for span, share, ids, columns in self._buckets(window, coarsest):
+        for span, share, ids, columns in self._buckets(self._parts(window, coarsest)):
             first, last = (span.start - window.start) // step, (span.end - 1 - window.start) // step + 1
             grown = np.bincount(row_of[ids], columns[measure == "bytes"], len(hashes) + 1)
             values[first:last] += grown * (share / (last - first))
@@ -154,17 +165,20 @@ class EmbeddedSource:
     def _sum(self, window: Window) -> NDArray[np.int64]:
         if window not in self._sums:
             sums = np.zeros((3, self._size), np.int64)
-            for _, share, ids, columns in self._buckets(window, HOUR):
-                for total, column in zip(sums, columns, strict=True):
-                    total[ids] += (column if share == 1 else np.rint(column * share)).astype(np.int64)
+            wide = window.widened_to(FINE)
+            margins = [(SECOND, Window(wide.start, window.start)), (SECOND, Window(window.end, wide.end))]
+            for sign, parts in ((1, self._parts(wide, HOUR)), (-1, margins)):
+                for _, share, ids, columns in self._buckets(parts):
+                    for total, column in zip(sums, columns, strict=True):
+                        total[ids] += sign * (column if share == 1 else np.rint(column * share)).astype(np.int64)
             self._sums[window] = sums
         return self._sums[window]
 
-    def _buckets(self, window: Window, coarsest: int) -> Iterator[tuple[Window, float, NDArray[np.int64], list[Floats]]]:
+    def _buckets(self, parts: Iterable[tuple[int, Window]]) -> Iterator[tuple[Window, float, NDArray[np.int64], list[Floats]]]:
         """Each bucket's span within the window, the share of it that this is, its series, and their amounts."""
         query = f"SELECT start, cells FROM buckets WHERE {_IN_RANGE}"
         with stored.explained(self._path):
-            for step, part in self._parts(window, coarsest):
+            for step, part in parts:
                 for start, blob in self._database.execute(query, (step, *part.widened_to(step))):
                     span = Window(max(start, part.start), min(start + step, part.end))
                     gaps, *columns = (np.frombuffer(data, f"<u{size}") for size, data in stored.unpack(blob))

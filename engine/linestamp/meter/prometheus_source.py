@@ -38,6 +38,9 @@ class PrometheusSource:
     def close(self) -> None:
         self.api.close()
 
+    def aligned(self, window: Window) -> Window:
+        return window
+
     def totals(self, window: Window, scope: Scope = EVERYTHING) -> list[Row]:
         counters = [self._selector(f"linestamp_pattern_{amount}_total", scope) for amount in _AMOUNTS]
         return [Row(*labels, *sums) for labels, sums in self._table(counters, self._labels, window)]  # type: ignore[arg-type]

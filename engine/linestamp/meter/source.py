@@ -81,6 +81,9 @@ class Source(Protocol):
     warnings: list[str]
     """What made the answers so far less than exact."""
 
+    def aligned(self, window: Window) -> Window:
+        """The smallest window around this one that totals can be exact for."""
+
     def totals(self, window: Window, scope: Scope = EVERYTHING) -> list[Row]:
         """Each series that grew, summed over sidecars."""
 
