@@ -116,7 +116,7 @@ def _describe(catalog: Catalog, named: Named) -> Lookup:
         covered=bool(statements),
         template=stamp.template if stamp else next(wordings, None),
         source=catalog.location(name),
-        candidates=[Twin(one.pattern_hash, one.pattern, catalog.location(one.pattern_hash)) for one in twins],
+        candidates=[Twin(twin, catalog.statements(twin)[0].pattern, catalog.location(twin)) for twin in twins],
     )
 
 

@@ -100,6 +100,11 @@ class PrometheusSource:
     def extent(self, *, replayed: bool = False) -> Window | None:
         return None if replayed else self._extent(self._beacon)
 
+    def rule_versions(self) -> set[str]:
+        """The versions of the rule file that sidecars have loaded now."""
+        found = self.api.instant(f"count by (version) ({self._selector('linestamp_rules_info')})", time.time())
+        return {one.metric.get("version", "") for one in found}
+
     def _extent(self, selector: str) -> Window | None:
         hours = self._spans(selector, self._kept, HOUR, slack=0)
         if not hours:

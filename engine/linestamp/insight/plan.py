@@ -1,0 +1,174 @@
+"""The fewest rules that reach a saving."""
+
+import re
+from typing import Annotated
+
+from msgspec import Struct
+
+from linestamp import limits_insight as limits
+from linestamp.errors import LinestampError
+from linestamp.insight.catalog import ERRORS, Catalog
+from linestamp.insight.envelope import Action, Data, Envelope, answer
+from linestamp.insight.forecast import Forecaster
+from linestamp.insight.in_force import SPARE_ERRORS, InForce
+from linestamp.insight.references import Target, scan
+from linestamp.insight.rule_change import RuleChange, add_rules, undo_rules
+from linestamp.insight.rule_text import rules_toml
+from linestamp.insight.signature import POSITIONAL
+from linestamp.insight.survey import From, Period, To, present, survey
+from linestamp.insight.volumes import Price, Volume, cost_of, money_text, percent, price_of, volume_of
+from linestamp.rules import model
+from linestamp.settings import Settings
+from linestamp.units import size_text
+from linestamp_symbols.identity import is_hash
+
+_RULES_LISTED = 50
+
+
+class PlannedRule(Struct):
+    pattern_hash: str
+    pattern: str
+    service: str
+    action: str
+    saved_bytes: int
+    saved_percent: float
+
+
+class PlanForecast(Struct):
+    """What `savings` would show for the window's traffic, under today's rules and the new ones."""
+
+    bytes_in: int
+    bytes_out: int
+    saved_bytes: int
+    saved_percent: float
+    saved_percent_before: float
+    saved_money: float | None
+    price_per_gb: float | None
+
+
+class Plan(Data, kw_only=True):
+    window: Period | None = None
+    target_percent: float | None = None
+    reached: bool = False
+    forecast: PlanForecast | None = None
+    rule_count: int = 0
+    rules: list[PlannedRule] = []
+    left_alone: dict[str, str] = {}
+    rules_toml: str = ""
+    applied: RuleChange | None = None
+    undone: RuleChange | None = None
+
+
+def plan(
+    settings: Settings,
+    *,
+    target: Annotated[str | float, "The share of bytes to cut, such as 50%.", POSITIONAL] = "50%",
+    service: Annotated[str | None, "Plan for this service's bytes alone."] = None,
+    exclude: Annotated[list[str] | None, "Hashes or labels to leave alone."] = None,
+    apply: Annotated[bool, "Write the rules to the rule file."] = False,
+    undo: Annotated[bool, "Remove the rules of the last plan that was applied."] = False,
+    from_: From = None,
+    to: To = None,
+    price_per_gb: Price = None,
+) -> Envelope[Plan]:
+    """Propose rules on the fewest patterns that cut a share of the bytes received; with `apply`, write them.
+
+    Events are offloaded to the archive, so none is discarded, and those at ERROR or worse are untouched.
+    Patterns that have a `pass` rule, or that the configured dashboards refer to, are left alone.
+    """
+    if undo:
+        if apply:
+            raise LinestampError("`undo` goes without `apply`.")
+        change, gone = undo_rules(settings, lambda mark: mark.tool == "plan", "by plan")
+        headline = f"Removed the {len(gone)} rules of the last plan. {change.in_words}"
+        return answer("plan", headline, Plan(undone=change, rule_count=len(gone)))
+    goal = _percent_of(target)
+    asked = present(target=f"{goal:g}%", service=service, exclude=exclude)
+    with survey(settings, from_, to) as look:
+        data = Plan(window=look.period, target_percent=goal)
+        total = volume_of(row for row in look.source.totals(look.window) if service in (None, row.service))
+        if not total.events:
+            return look.nothing("plan", data, "to plan for ", asked)
+        catalog, in_force = Catalog(settings, look.source), InForce(settings)
+        forecaster = Forecaster(settings, in_force)
+        templates = 0 if service else look.source.books(look.window).template_bytes
+        saved = before = total.bytes - templates - forecaster.as_things_stand(total.rows)
+        volumes = volume_of(row for row in total.rows if row.severity not in ERRORS).split("pattern_hash")
+        gains = {name: forecaster.as_things_stand(one.rows) for name, one in volumes.items() if is_hash(name)}
+        protected = _protected(settings, catalog, in_force, volumes, exclude or [], look.warnings)
+    chosen = []
+    for name in sorted(gains, key=lambda name: -gains[name]):
+        if saved >= total.bytes * goal / 100 or not gains[name] or len(chosen) == limits.MAX_PATTERNS:
+            break
+        if name in protected:
+            data.left_alone[name] = protected[name]
+            continue
+        saved += gains[name]
+        label, chief = (volumes[name].chief(one) for one in ("pattern", "service"))
+        chosen.append(PlannedRule(name, label, chief, "offload", round(gains[name]), percent(gains[name], total.bytes)))
+    price, saved = price_of(settings, price_per_gb), round(saved)
+    shares = percent(saved, total.bytes), percent(before, total.bytes)
+    data.forecast = PlanForecast(total.bytes, total.bytes - saved, saved, *shares, cost_of(saved, price), price)
+    data.reached = saved >= int(total.bytes * goal / 100)
+    data.status = "ok" if data.reached else "partial"
+    data.rule_count, data.rules = len(chosen), chosen[:_RULES_LISTED]
+    data.left_alone = dict(list(data.left_alone.items())[:_RULES_LISTED])
+    common = present(action="offload", service=service, where=SPARE_ERRORS)
+    fields = [{"pattern": one.pattern_hash, **common, "reason": f"cut {goal:g}%: {one.pattern}"} for one in chosen]
+    data.rules_toml = rules_toml(fields)
+    headline, actions = _headline(data, data.forecast), []
+    if apply and chosen:
+        data.applied = add_rules(settings, fields, "plan")
+        headline = f"Applied. {headline} {data.applied.in_words}"
+        actions = [
+            Action("savings", present(service=service) | {"from": data.applied.at}, "Once traffic has flowed, measure it."),
+            Action("plan", {"undo": True}, "Undo this."),
+        ]
+    elif chosen:
+        actions = [
+            Action("dependency_check", {"pattern_hash": chosen[0].pattern_hash}, "See what relies on each pattern."),
+            Action("plan", asked | look.arguments | {"apply": True}, "Write these rules."),
+        ]
+    return answer("plan", headline, data, actions=actions, warnings=look.warnings, truncated=len(chosen) > _RULES_LISTED)
+
+
+def _percent_of(target: str | float) -> float:
+    found = re.fullmatch(r"(?:cut\s*)?(\d{0,3}[.,]?\d{1,17})\s*(%|percent)?", str(target).strip().lower(), re.ASCII)
+    value = float(found[1].replace(",", ".")) if found else 0
+    if found and not found[2] and value < 1:
+        value *= 100
+    if not 0 < value <= 100:
+        raise LinestampError(f"{str(target)[:40]!r} is not a share to cut. Write it like 50%, from above 0 to 100.")
+    return value
+
+
+def _protected(
+    settings: Settings,
+    catalog: Catalog,
+    in_force: InForce,
+    volumes: dict[str, Volume],
+    exclude: list[str],
+    warnings: list[str],
+) -> dict[str, str]:
+    """The patterns to leave alone, each with the reason."""
+    protected = {}
+    if settings.dashboards:
+        targets = [Target.of(name, [one.chief("pattern")], catalog.statements(name)) for name, one in volumes.items()]
+        found = scan(settings.dashboards, targets)
+        protected = {one.pattern_hash: f"{one.file}:{one.line} refers to it" for one in found.references}
+        warnings += [f"Not checked for references: {problem}" for problem in found.unread[:5]]
+    for rule in in_force.rules:
+        if rule.action is model.Action.PASS and not rule.dry_run:
+            protected[rule.pattern] = "it has a pass rule"
+    return protected | {catalog.resolve(name): "excluded" for name in exclude}
+
+
+def _headline(data: Plan, forecast: PlanForecast) -> str:
+    result = (
+        f"{forecast.saved_percent:g}% of {size_text(forecast.bytes_in)}: "
+        f"{size_text(forecast.saved_bytes)}{money_text(forecast.saved_bytes, forecast.price_per_gb)}"
+    )
+    if not data.rule_count and data.reached:
+        return f"No new rule is needed. Today's rules save {result}."
+    text = f"Offloading {data.rule_count} pattern{'s' * (data.rule_count != 1)} saves {result}, with nothing discarded."
+    return text if data.reached else f"{text} {data.target_percent:g}% is out of reach with errors and protected patterns untouched."
