@@ -1,0 +1,202 @@
+"""The pipeline that the sidecar and `replay` share.
+
+`identify` is pure and runs without the GIL. `decide` changes shared state, in order, and runs one at a time.
+Nothing is counted until the batch is committed.
+"""
+
+from threading import Lock
+
+from linestamp import limits_pipeline as limits
+from linestamp.match.loading import load_reader
+from linestamp.match.service import service_of_tag
+from linestamp.meter.deltas import OUTCOMES
+from linestamp.meter.names import RuleName
+from linestamp.rules.model import RuleSet
+
+cimport cython
+
+from linestamp.codec.base62 cimport HASH_CHARS, write_hash
+from linestamp.codec.span cimport Span, span, span_bytes
+from linestamp.codec.table cimport mix_keys
+from linestamp.codec.xxh3 cimport xxh3
+from linestamp.match.line cimport ERROR
+from linestamp.match.trace cimport is_orphan
+from linestamp.meter.counters cimport series_key
+from linestamp.meter.series cimport NO_SERIES, find_series, series_at
+from linestamp.pipeline.event cimport TIMELESS
+from linestamp.rules.rulebook cimport NO_RULE
+
+cdef Py_ssize_t REMEMBERED_TAGS = 4096
+
+
+@cython.final
+cdef class Pipeline:
+    def __init__(
+        self, settings, Matcher matcher not None, rules=None, *, Counters counters=None, bint live=True,
+        bint forward=True, bint keep_metadata=False,
+    ):
+        self.settings, self.matcher, self.live = settings, matcher, live
+        self.counters = counters or Counters(settings.max_series)
+        self.templates = Templates(durable_at_once=not live)
+        self.rules = rules or RuleSet()
+        self.books = Books()
+        self.books.caps.limit = limits.MAX_CAP_WINDOWS
+        self.books.announcements.limit = limits.MAX_ANNOUNCEMENTS
+        self.judge = Judge(live)
+        self.dispatcher = Dispatcher(self.templates, settings.stamp_field, forward, keep_metadata)
+        self.frame_stream = Stream()
+        self.idle_readers = []
+        self.label_reader = load_reader(settings)
+        self.tag_services = {}
+        self.lock = Lock()
+        self.max_service_label = limits.MAX_SERVICE_LABEL_BYTES
+
+    @property
+    def rulebook(self):
+        return self.book
+
+    @rulebook.setter
+    def rulebook(self, Rulebook book not None):
+        self.book = book
+        self.counters.live_rules = book.live_rules
+
+    @property
+    def rules(self):
+        return self.book.rule_set
+
+    @rules.setter
+    def rules(self, rules):
+        self.rulebook = Rulebook(rules, self.settings)
+
+    def process(self, bytes tag not None, entries, Stream stream=None, bytes salt=None):
+        return self.decide(self.identify(tag, entries, stream.default_time_ns if stream else 0), stream, salt)
+
+    cpdef Identified identify(self, bytes tag, object entries, int64_t now_ns=0):
+        cdef Identified identified = Identified.__new__(Identified)
+        identified.matcher = self.matcher
+        service = self.tag_services.get(tag)
+        if service is None:
+            if len(self.tag_services) >= REMEMBERED_TAGS:
+                self.tag_services.clear()
+            service = self.tag_services[tag] = service_of_tag(tag)
+        cdef Reader reader = self.idle_readers.pop() if self.idle_readers else load_reader(self.settings)
+        try:
+            identified.read(reader, tag, service, entries, now_ns)
+        finally:
+            self.idle_readers.append(reader)
+        return identified
+
+    cpdef Batch decide(self, Identified identified, Stream stream=None, bytes salt=None):
+        if identified is None or identified.decided:
+            raise ValueError("entries are decided once")
+        identified.decided = True
+        cdef Batch batch = Batch.__new__(Batch)
+        batch.identified, batch.ledger = identified, identified.ledger
+        batch.counters, batch.books = self.counters, self.books
+        with self.lock:
+            self.batches += 1
+            batch.serial = self.batches
+            if stream is None:
+                stream = self.frame_stream
+                stream.forget()
+                stream.last_time_ns = 0
+            self.judge.seed = 0 if salt is None else mix_keys(xxh3(salt, len(salt)), identified.tag_key)
+            self.judge.draws = self.unsalted_draws if salt is None else 0
+            try:
+                self.decide_events(batch, self.book, stream)
+            finally:
+                self.judge.batch = self.dispatcher.batch = None
+            if salt is None:
+                self.unsalted_draws = self.judge.draws
+        if self.live:
+            identified.entries = None  # the caller may now reuse its buffer
+        return batch
+
+    cdef int decide_events(self, Batch batch, Rulebook book, Stream stream) except -1:
+        cdef Judge judge = self.judge
+        cdef Dispatcher dispatcher = self.dispatcher
+        cdef Identified identified = batch.identified
+        cdef Event* event
+        cdef Lead* lead = NULL
+        cdef uint64_t lead_stream = 0
+        cdef size_t place
+        if stream.rulebook is not book:
+            stream.forget()
+            stream.rulebook = book
+        judge.batch, judge.rulebook = batch, book
+        dispatcher.begin(batch, book)
+        fill_times(identified, stream, self.live)
+        for place in range(identified.count):
+            event = &identified.ledger[place]
+            if lead == NULL or event.stream != lead_stream:
+                lead, lead_stream = stream.lead(mix_keys(identified.tag_key, event.stream)), event.stream
+            judge.decide(event, lead)
+            dispatcher.send(event, &lead.fate)
+            event.series = self.pattern_series(batch, book, event, lead)
+            event.rule_series = event.dry_series = NO_SERIES
+            if event.rule != NO_RULE:
+                event.rule_series = self.rule_series(book, event.rule, event.outcome)
+            if lead.dry_fate.rule != NO_RULE:
+                event.dry_series = self.rule_series(
+                    book, lead.dry_fate.rule, dispatcher.rehearse(event, &lead.dry_fate)
+                )
+            batch.count += 1
+        return dispatcher.finish()
+
+    cdef int32_t pattern_series(self, Batch batch, Rulebook book, const Event* event, const Lead* lead) except -1:
+        """Find or start the event's series, and pin it."""
+        cdef Span service = span(event.service.data, min(event.service.size, self.max_service_label))
+        cdef uint64_t service_key = event.service_key
+        if service.size < event.service.size:
+            service_key = xxh3(service.data, service.size)
+        cdef uint64_t key = series_key(event.hash, service_key, event.severity, event.outcome)
+        cdef int32_t place = find_series(self.counters.patterns, key)
+        cdef uint8_t digits[HASH_CHARS]
+        if place != NO_SERIES:
+            pass
+        elif self.counters.has_room(
+            event.statement >= 0 or event.severity >= ERROR
+            or names_pattern(book, lead.fate.rule) or names_pattern(book, lead.dry_fate.rule)
+        ):
+            write_hash(digits, event.hash)
+            pattern_hash = span_bytes(span(digits, HASH_CHARS)).decode()
+            label = self.counters.known_label(pattern_hash) or self.label(batch, event)
+            place = self.counters.add_pattern(
+                key, pattern_hash, label, service, event.severity, event.outcome, event.statement >= 0
+            )
+        else:
+            place = self.counters.overflow(event.severity, event.outcome)
+        series_at(self.counters.patterns, place).pins += 1
+        return place
+
+    cdef int32_t rule_series(self, Rulebook book, int32_t rule, uint8_t outcome) except -1:
+        cdef uint64_t key = book.clauses[rule].key + outcome
+        cdef int32_t place = find_series(self.counters.rules, key)
+        if place == NO_SERIES:
+            live = book.live_rules[rule]
+            place = self.counters.rules.add(key, RuleName(live.rule, live.action, OUTCOMES[outcome], live.dry_run))
+        series_at(self.counters.rules, place).pins += 1
+        return place
+
+    cdef str label(self, Batch batch, const Event* event):
+        """The label of a head line, whose entries must still be there."""
+        return batch.identified.label(self.label_reader, event)
+
+
+cdef inline bint names_pattern(Rulebook book, int32_t rule) noexcept:
+    return rule != NO_RULE and not book.clauses[rule].is_wildcard
+
+
+cdef void fill_times(Identified identified, Stream stream, bint live) noexcept:
+    """In a file, a line with no time is as old as its neighbour. Live, only a stack frame is."""
+    cdef Event* event
+    cdef size_t place = 0
+    cdef int64_t now_ns = stream.default_time_ns or identified.arrival_ns
+    while not live and stream.last_time_ns == 0 and place < identified.count:
+        stream.last_time_ns = identified.ledger[place].time_ns
+        place += 1
+    for place in range(identified.count):
+        event = &identified.ledger[place]
+        if event.flags & TIMELESS:
+            event.time_ns = stream.last_time_ns if stream.last_time_ns and (is_orphan(event.role) or not live) else now_ns
+        stream.last_time_ns = event.time_ns

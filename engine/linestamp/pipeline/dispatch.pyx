@@ -1,0 +1,146 @@
+"""Carry out each event's fate: into a frame for the next hop, into the withheld bytes, or nowhere."""
+
+import msgspec
+
+cimport cython
+from libc.stdint cimport int64_t, uint64_t
+
+from linestamp.codec.buffer cimport buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_write
+from linestamp.codec.clock cimport NANOS
+from linestamp.codec.span cimport span
+from linestamp.codec.table cimport mix_keys, recent_entry
+from linestamp.meter.series cimport COMPACTED, DROPPED, OFFLOADED, PASSED, TIERED
+from linestamp.pipeline.batch cimport ANNOUNCED
+from linestamp.pipeline.event cimport ALREADY_COMPACTED, CONTINUATION
+from linestamp.pipeline.splice cimport (
+    has_metadata, write_entry_head, write_record, write_template, write_withheld,
+)
+from linestamp.rules.packing cimport reads_as_compacted, write_prefix
+from linestamp.rules.rulebook cimport NO_RULE
+
+cdef int64_t DAY_NS = 86_400 * <int64_t>NANOS
+cdef size_t KEPT_BUFFER_BYTES = 8 << 20
+
+
+@cython.final
+@cython.no_gc
+cdef class Dispatcher:
+    def __cinit__(self, Templates templates, str stamp_field, bint forward, bint keep_metadata):
+        self.templates = templates
+        self.stamp_key = msgspec.msgpack.encode(stamp_field)
+        self.forward, self.keep_metadata = forward, keep_metadata
+        self.outbox = Outbox()
+        self.tier_outboxes = {}
+
+    def __dealloc__(self):
+        buffer_free(&self.withheld)
+        buffer_free(&self.rehearsal)
+
+    cdef int begin(self, Batch batch, Rulebook rulebook) except -1:
+        self.batch, self.rulebook = batch, rulebook
+        batch.forwarded = []
+        self.outbox.begin(batch.identified.tag, batch.forwarded if self.forward else None)
+        self.tier_outboxes.clear()
+        buffer_clear(&self.withheld)
+        return 0
+
+    cdef int send(self, Event* event, const Fate* fate) except -1:
+        """Set the event's outcome, rule and emitted bytes."""
+        cdef const Group* group = NULL
+        cdef Changes changes
+        event.outcome, event.rule, event.emitted = fate.outcome, fate.rule, 0
+        if fate.outcome == DROPPED:
+            return 0
+        if event.group:
+            group = <Group*>self.batch.identified.groups.data + event.group - 1
+        if fate.outcome == OFFLOADED:
+            write_withheld(&self.withheld, event, span(self.outbox.tag, len(self.outbox.tag)), group)
+            self.batch.withheld_events += 1
+            return 0
+        if not self.keep_metadata:
+            self.batch.stripped_metadata += has_metadata(event) or (group != NULL and group.attributes.size)
+            group = NULL
+        cdef Template template = self.prepare(event, fate, &changes)
+        if template is not None:
+            self.announce(template, event, group)
+        elif fate.outcome == COMPACTED:
+            event.outcome = PASSED
+        cdef Outbox outbox = self.outbox
+        if fate.outcome == TIERED:
+            outbox = self.tier_outbox(self.rulebook.clauses[fate.rule].tier)
+        outbox.make_way(event.record.size, group)
+        write_entry_head(&outbox.entries, event, self.keep_metadata)
+        event.emitted = write_record(&outbox.entries, event, &changes)
+        return 0
+
+    cdef int rehearse(self, Event* event, const Fate* fate) except -1:
+        """Set the bytes that a dry run would emit, and return its outcome."""
+        cdef Changes changes
+        event.dry_emitted = 0
+        if fate.outcome == DROPPED or fate.outcome == OFFLOADED:
+            return fate.outcome
+        cdef bint compacted = self.prepare(event, fate, &changes) is not None
+        buffer_clear(&self.rehearsal)
+        event.dry_emitted = write_record(&self.rehearsal, event, &changes)
+        return PASSED if fate.outcome == COMPACTED and not compacted else fate.outcome
+
+    cdef int finish(self) except -1:
+        self.outbox.flush()
+        for outbox in self.tier_outboxes.values():
+            (<Outbox>outbox).flush()
+        self.batch.withheld = buffer_bytes(&self.withheld)
+        if self.withheld.capacity > KEPT_BUFFER_BYTES:
+            buffer_free(&self.withheld)
+        self.outbox.frames = None
+        self.tier_outboxes.clear()
+        return 0
+
+    cdef Template prepare(self, const Event* event, const Fate* fate, Changes* changes):
+        """Fill in `changes`. Return the template, if the message is compacted."""
+        cdef Template template
+        changes.stamp_key = span(self.stamp_key, len(self.stamp_key))
+        changes.message = changes.message_prefix = span(NULL, 0)
+        changes.sample_rate = -1 if fate.rule == NO_RULE else self.rulebook.clauses[fate.rule].rate
+        if event.text.data == NULL or event.flags & ALREADY_COMPACTED:
+            return None
+        if fate.outcome == COMPACTED:
+            template = self.templates.compact(
+                event.text, event.hash, event.flags & CONTINUATION != 0, self.rulebook.clauses[fate.rule].dry_run
+            )
+            if template is not None:
+                changes.message = self.templates.message
+                return template
+        # Only a line made for the purpose starts with the end of its own hash. Unwrapped, it would be misread.
+        if reads_as_compacted(event.text, event.hash):
+            write_prefix(self.verbatim_prefix, event.hash, 0)
+            changes.message_prefix, changes.message = span(self.verbatim_prefix, PREFIX_BYTES), event.text
+        return None
+
+    cdef Outbox tier_outbox(self, int32_t tier):
+        cdef Outbox outbox = self.tier_outboxes.get(tier)
+        if outbox is None:
+            outbox = self.tier_outboxes[tier] = Outbox()
+            outbox.begin(self.rulebook.tiers[tier - 1] + self.outbox.tag, self.outbox.frames)
+        return outbox
+
+    cdef int announce(self, Template template, const Event* event, const Group* group) except -1:
+        """Send the template ahead of the line, unless it has gone the same way on the same day.
+
+        Batches may arrive in any order or not at all, so each carries its own copy until one has committed.
+        """
+        cdef uint64_t key = mix_keys(
+            mix_keys(template.key, event.time_ns // DAY_NS),
+            mix_keys(event.service_key, self.batch.identified.tag_service_key),
+        )
+        cdef int64_t* carrier = recent_entry(&self.batch.books.announcements, key)
+        if carrier[0] == ANNOUNCED or carrier[0] == self.batch.serial:
+            return 0
+        carrier[0] = self.batch.serial
+        buffer_write(&self.batch.announced, &key, sizeof(key))
+        buffer_check(&self.batch.announced)
+        self.outbox.make_way(len(template.text), group)
+        self.batch.template_bytes += write_template(
+            &self.outbox.entries, event, span(&template.prefix[1], PREFIX_BYTES - 1),
+            span(template.text, len(template.text)),
+        )
+        return 0

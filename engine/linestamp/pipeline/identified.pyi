@@ -1,0 +1,3 @@
+class Identified:
+    @property
+    def events(self) -> int: ...
