@@ -29,7 +29,8 @@ _STATEMENTS_IN_USE = 2_000
 _WORD = re.compile(r"\b[a-z]{4,}\b")
 # Dates, times of day and callers' line numbers stay as they are.
 _NUMBER = re.compile(
-    rb"(\d{2,4}[-./]\d\d[-./]\d\d\b(?!\.\d)|\d+:\d+:\d+|^\d{6} \d{6}|^\d{8}|[A-Z][a-z]{2} +\d+ |\b20\d\d\b|@\d+\])"
+    rb"(\d{4}-\d\d-\d\d-[\d.]+|\b1\d{9} "
+    rb"|\d{2,4}[-./]\d\d[-./]\d\d\b(?!\.\d)|\d+:\d+:\d+|^\d{6} \d{6}|^\d{8}|[A-Z][a-z]{2} +\d+ |\b20\d\d\b|@\d+\])"
     rb"|(?<![A-Za-z])(?:0x)?([0-9a-f]*\d[0-9a-f]*)(?![A-Za-z])"
 )
 _LAYOUTS = (

@@ -3,10 +3,14 @@ from libc.stdint cimport uint8_t
 from linestamp.codec.span cimport Span
 from linestamp.match.identity cimport Identity
 from linestamp.match.line cimport Line
+from linestamp.match.table cimport Table
 
 
 cdef class Matcher:
-    cdef object table
+    cdef readonly str version
+    cdef Table table
+    cdef object packed, offsets
+    cdef dict numbers
 
     cdef void identify(self, Line* line, Identity* identity) noexcept nogil
     cdef size_t variables(

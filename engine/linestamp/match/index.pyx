@@ -1,0 +1,195 @@
+"""File each text under its rarest key, so that a line is compared with very few of them."""
+
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
+from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
+
+from linestamp.codec.buffer cimport Buffer, buffer_check, buffer_free, buffer_init, buffer_write
+from linestamp.codec.simd cimport lowest_bit
+from linestamp.match.keys cimport (
+    OPENING_STEPS,
+    long_gram,
+    longer_opening,
+    opening_gate,
+    short_gram,
+    short_opening,
+    word_bit,
+    word_starts,
+)
+from linestamp.match.texts cimport (
+    DISTINCTIVE,
+    END,
+    Fragment,
+    Text,
+    first_fragment,
+    fragment_bytes,
+    next_fragment,
+    next_text,
+)
+
+
+cdef enum Kind:
+    OPENING, LONG_GRAM, SHORT_GRAM
+
+cdef enum:
+    FILTER_BITS_PER_KEY = 32
+
+
+# One walk over a text's keys. With `tally` it counts them; otherwise it picks the cheapest by those counts.
+cdef struct Survey:
+    uint16_t* counts
+    uint32_t shift
+    bint tally
+    uint32_t cost
+    uint32_t key
+    bint is_opening
+    uint64_t signature
+
+
+cdef inline void offer(Survey* survey, uint32_t key, Kind kind, bint usable) noexcept:
+    cdef uint16_t* count = survey.counts + (key >> survey.shift) if survey.counts else NULL
+    cdef uint32_t cost = count[0] if count else 1
+    if survey.tally:
+        count[0] += cost < 0xFFFF
+        return
+    # A gram can turn up anywhere in a line, and a short one in many other words.
+    if kind == LONG_GRAM:
+        cost = 2 * cost + 4
+    elif kind == SHORT_GRAM:
+        cost = 8 * cost + 32
+    if usable and cost < survey.cost:
+        survey.cost, survey.key, survey.is_opening = cost, key, kind == OPENING
+
+
+cdef void offer_openings(Survey* survey, const Fragment* fragment) noexcept:
+    cdef const uint8_t* data = fragment_bytes(fragment)
+    cdef uint32_t key = 0, step, steps = min(fragment.size // 8, OPENING_STEPS)
+    if fragment.size >= 4:
+        offer(survey, short_opening(data), OPENING, steps == 0)
+    for step in range(steps):
+        key = longer_opening(key, data + 8 * step)
+        offer(survey, key, OPENING, step + 1 == steps)
+
+
+cdef void offer_grams(Survey* survey, const Fragment* fragment, bint distinctive) noexcept:
+    cdef const uint8_t* data = fragment_bytes(fragment)
+    cdef uint32_t base, at
+    cdef uint64_t starts
+    for base in range(0, fragment.size, 64):
+        starts = word_starts(data + base) | (base == 0)
+        while starts:
+            at = base + lowest_bit(starts)
+            starts &= starts - 1
+            if at + 4 > fragment.size:
+                break
+            # What a line has before a fragment is unknown, so its first byte may not start a word there.
+            if at:
+                survey.signature |= word_bit(short_gram(data + at))
+            offer(survey, short_gram(data + at), SHORT_GRAM, at and distinctive)
+            if at + 8 <= fragment.size:
+                offer(survey, long_gram(data + at), LONG_GRAM, at)
+
+
+cdef void survey_text(Survey* survey, const Text* text) noexcept:
+    cdef const Fragment* fragment = first_fragment(text)
+    survey.cost, survey.signature = UINT32_MAX, 0
+    offer_openings(survey, fragment)
+    while True:
+        offer_grams(survey, fragment, text.flags & DISTINCTIVE)
+        if fragment.hole == END:
+            return
+        fragment = next_fragment(fragment)
+
+
+cdef bint needs_name(const Text* text) noexcept:
+    """Whether a text has too little in it to be found by anything but the name of its class or file."""
+    cdef Survey survey = Survey(NULL, 0, False, 0, 0, False, 0)
+    survey_text(&survey, text)
+    return survey.cost == UINT32_MAX
+
+
+cdef uint32_t shift_for(size_t slots) noexcept:
+    """How far to shift a key for a table of at least this many slots."""
+    cdef uint32_t bits = 6
+    while bits < 31 and (<size_t>1 << bits) < slots:
+        bits += 1
+    return 32 - bits
+
+
+cdef inline size_t slots_for(uint32_t shift) noexcept:
+    return <size_t>1 << (32 - shift)
+
+
+cdef void* zeroes(size_t count, size_t size) except NULL:
+    cdef void* memory = PyMem_RawCalloc(count, size)
+    if memory == NULL:
+        raise MemoryError
+    return memory
+
+
+cdef inline void remember(Index* index, uint32_t key) noexcept:
+    cdef uint32_t bit = key >> index.filter_shift
+    index.filter[bit >> 6] |= 1ULL << (bit & 63)
+
+
+cdef int choose_keys(Index* index, const Buffer* records, list names, Buffer* entries) except -1:
+    cdef uint32_t shift = shift_for(records.size // 4)
+    cdef Survey survey = Survey(<uint16_t*>zeroes(slots_for(shift), 2), shift, True, 0, 0, False, 0)
+    cdef const Text* text = text_at(index, 0)
+    cdef Entry entry
+    try:
+        for _ in names:
+            survey_text(&survey, text)
+            text = next_text(text)
+        survey.tally, text = False, text_at(index, 0)
+        for name_keys in names:
+            survey_text(&survey, text)
+            entry = Entry(survey.key, place_of(index, text), survey.signature)
+            if name_keys is None:
+                buffer_write(entries, &entry, sizeof(Entry))
+                if survey.is_opening:
+                    remember(index, opening_gate(fragment_bytes(first_fragment(text))))
+            else:
+                for entry.key in name_keys:
+                    buffer_write(entries, &entry, sizeof(Entry))
+            text = next_text(text)
+    finally:
+        PyMem_RawFree(survey.counts)
+    return buffer_check(entries)
+
+
+cdef int fill_buckets(Index* index, const Entry* entries, size_t count) except -1:
+    index.bucket_shift = shift_for(2 * count)
+    cdef size_t at, buckets = slots_for(index.bucket_shift)
+    index.buckets = <uint32_t*>zeroes(buckets + 1, sizeof(uint32_t))
+    index.entries = <Entry*>zeroes(count + 1, sizeof(Entry))
+    cdef uint32_t* place
+    for at in range(count):
+        remember(index, entries[at].key)
+        index.buckets[entries[at].key >> index.bucket_shift] += 1
+    for at in range(buckets):
+        index.buckets[at + 1] += index.buckets[at]
+    for at in range(count):
+        place = index.buckets + (entries[at].key >> index.bucket_shift)
+        place[0] -= 1
+        index.entries[place[0]] = entries[at]
+    return 0
+
+
+cdef int build_index(Index* index, const Buffer* records, list names) except -1:
+    """`names` has an item for each record: its name keys if it `needs_name`, else None."""
+    cdef Buffer entries
+    buffer_init(&entries)
+    index.records, index.is_empty = records.data, not names
+    index.filter_shift = shift_for(FILTER_BITS_PER_KEY * len(names))
+    index.filter = <uint64_t*>zeroes(slots_for(index.filter_shift) // 64, sizeof(uint64_t))
+    try:
+        choose_keys(index, records, names, &entries)
+        return fill_buckets(index, <Entry*>entries.data, entries.size // sizeof(Entry))
+    finally:
+        buffer_free(&entries)
+
+
+cdef void free_index(Index* index) noexcept:
+    PyMem_RawFree(index.filter)
+    PyMem_RawFree(index.buckets)
+    PyMem_RawFree(index.entries)

@@ -1,0 +1,88 @@
+"""The keys that texts are filed under and that lines are probed for. Both sides must agree, so both use these.
+
+- An *opening* is the first 4, 8, 16, 24 or 32 bytes of a text. It is probed where a message may start.
+- A *gram* is the 4 or 8 bytes from the start of a word. It is probed at every word.
+- A *name* is the last part of a class, module or file name. It is probed for the line's logger and caller.
+"""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from linestamp.codec.simd cimport (
+    Block,
+    block_and,
+    block_between,
+    block_eq,
+    block_fill,
+    block_load,
+    block_mask,
+    block_or,
+    load32,
+    load64,
+)
+from linestamp.codec.span cimport Span
+
+
+cdef enum:
+    OPENING_STEPS = 4  # of eight bytes
+
+
+cdef inline uint32_t short_gram(const uint8_t* data) noexcept nogil:
+    return (load32(data) * 0x9E3779B97F4A7C15ULL) >> 32
+
+
+cdef inline uint32_t long_gram(const uint8_t* data) noexcept nogil:
+    return (load64(data) * 0xD6E8FEB86659FD93ULL) >> 32
+
+
+cdef inline uint32_t opening_gate(const uint8_t* data) noexcept nogil:
+    """Set for every opening, so that one probe dismisses a start."""
+    return (load32(data) * 0xC2B2AE3D27D4EB4FULL) >> 32
+
+
+cdef inline uint32_t short_opening(const uint8_t* data) noexcept nogil:
+    return (load32(data) * 0xA0761D6478BD642FULL) >> 32
+
+
+cdef inline uint32_t longer_opening(uint32_t so_far, const uint8_t* data) noexcept nogil:
+    """Extend an opening, 0 at first, by eight bytes."""
+    return ((load64(data) + so_far) * 0xE7037ED1A0B428DBULL) >> 32
+
+
+cdef inline uint32_t name_key(Span name) noexcept nogil:
+    cdef uint64_t key = name.size
+    cdef size_t at
+    if name.size >= 8:
+        key += load64(name.data) * 31 + load64(name.data + name.size - 8)
+    else:
+        for at in range(name.size):
+            key = key << 8 | name.data[at]
+    return (key * 0x8EBC6AF09C88C6E3ULL) >> 32
+
+
+cdef inline uint64_t word_bit(uint32_t gram) noexcept nogil:
+    """A short gram's bit in a signature: a text can match only a line that has all of its bits."""
+    return 1ULL << (gram >> 26)
+
+
+cdef inline uint64_t word_starts_16(const uint8_t* data) noexcept nogil:
+    cdef Block here = block_load(data), before = block_load(data - 1)
+    cdef Block letter = block_between(block_or(here, block_fill(32)), c"a", c"z")
+    cdef Block joined = block_or(
+        block_between(block_or(before, block_fill(32)), c"a", c"z"),
+        block_or(block_between(before, c"-", c"9"), block_eq(before, c"_")),
+    )
+    return block_mask(block_or(block_and(letter, block_eq(joined, 0)), block_between(here, 0xD0, 0xFF)))
+
+
+cdef inline uint64_t word_starts(const uint8_t* data) noexcept nogil:
+    """A bit for each of 64 bytes that starts a word. Reads the byte before them too.
+
+    The parts of a path, a host name or an id are not words of their own, which saves most probes. In
+    scripts other than Latin every character is one, because some of them have no blanks.
+    """
+    return (
+        word_starts_16(data)
+        | word_starts_16(data + 16) << 16
+        | word_starts_16(data + 32) << 32
+        | word_starts_16(data + 48) << 48
+    )

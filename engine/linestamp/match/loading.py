@@ -1,0 +1,16 @@
+"""Make the matcher and readers that the settings describe."""
+
+from linestamp.match.matcher import Matcher
+from linestamp.match.reader import Reader
+from linestamp.settings import Settings
+from linestamp_symbols.library import load_all
+
+
+def load_matcher(settings: Settings) -> Matcher:
+    library = load_all(settings.library)
+    return Matcher(library.statements, library.version)
+
+
+def load_reader(settings: Settings) -> Reader:
+    """Each thread needs its own."""
+    return Reader(settings.message_keys, settings.service_keys, settings.stamp_field)

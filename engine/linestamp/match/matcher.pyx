@@ -1,0 +1,106 @@
+"""Name a line: after the statement that printed it, or else after its shape."""
+
+from array import array
+
+from msgspec import msgpack
+
+from libc.stdint cimport INT64_MAX, uint8_t, uint32_t
+from libc.string cimport memcpy
+
+from linestamp.codec.span cimport Span, span
+from linestamp.match.candidates cimport Fit, Search
+from linestamp.match.chars cimport is_blank
+from linestamp.match.choice cimport choose
+from linestamp.match.identity cimport Identity
+from linestamp.match.index cimport place_of, text_at
+from linestamp.match.label cimport MAX_LABEL, shape_label
+from linestamp.match.line cimport Line
+from linestamp.match.shape cimport shape_hash
+from linestamp.match.table cimport Table
+from linestamp.match.texts cimport BLANK_BEFORE_LAST_HOLE, Fragment, Text, first_fragment, next_fragment
+from linestamp.match.twins cimport name_at
+from linestamp.match.variables cimport shape_variables
+from linestamp.match.verify cimport NOWHERE, Scan, context_of, fits_from
+
+from linestamp_symbols.model import Statement
+
+
+cdef object decode_statement = msgpack.Decoder(Statement).decode
+
+
+cdef class Matcher:
+    """Never changes once built, so threads share one."""
+
+    def __init__(self, statements=(), str version=""):
+        cdef list listed = list(statements)
+        self.version = version
+        self.table = Table(listed)
+        # Packed, because they are seldom asked for and take five times the memory as objects.
+        self.packed, self.offsets = bytearray(), array("Q", [0])
+        encode_into = msgpack.Encoder().encode_into
+        for statement in listed:
+            encode_into(statement, self.packed, -1)
+            self.offsets.append(len(self.packed))
+
+    def __len__(self):
+        return len(self.offsets) - 1
+
+    def statement(self, Py_ssize_t index):
+        if not 0 <= index < len(self):
+            raise IndexError(f"no statement {index} among {len(self)}")
+        return decode_statement(self.packed[self.offsets[index]:self.offsets[index + 1]])
+
+    def statement_of(self, str pattern_hash):
+        """The statement with this hash, in its live wording if it has one."""
+        if self.numbers is None:
+            numbers = {}
+            for index in range(len(self)):
+                statement = self.statement(index)
+                if not statement.retired or statement.pattern_hash not in numbers:
+                    numbers[statement.pattern_hash] = index
+            self.numbers = numbers
+        index = self.numbers.get(pattern_hash)
+        return None if index is None else self.statement(index)
+
+    cdef void identify(self, Line* line, Identity* identity) noexcept nogil:
+        cdef Search search
+        cdef const Fit* fit = choose(&self.table.index, &self.table.sources, line, &search, identity)
+        if fit == NULL:
+            identity.hash = shape_hash(line)
+        else:
+            identity.text, identity.start = place_of(&self.table.index, fit.text), fit.start
+
+    cdef size_t variables(
+        self, const Line* line, const Identity* identity, Span* out, size_t capacity
+    ) noexcept nogil:
+        """The values in a line, as spans of its body. Gives how many were written."""
+        if identity.statement < 0:
+            return shape_variables(line, out, capacity)
+        cdef const Text* text = text_at(&self.table.index, identity.text)
+        cdef const Fragment* fragment = first_fragment(text)
+        cdef Scan scan
+        cdef uint32_t number, start, end
+        scan.line, scan.context, scan.budget = line, NOWHERE, INT64_MAX
+        fits_from(&scan, text, identity.start)
+        cdef size_t count = min(<size_t>scan.placed - 1, capacity)
+        for number in range(count):
+            start, end = scan.places[number] + fragment.size, scan.places[number + 1]
+            fragment = next_fragment(fragment)
+            if fragment.size == 0:
+                while text.flags & BLANK_BEFORE_LAST_HOLE and start < end and is_blank(line.body[start]):
+                    start += 1
+                if start < context_of(&scan) < end:
+                    end = scan.context
+                    while end > start and is_blank(line.body[end - 1]):
+                        end -= 1
+            out[number] = span(line.body + start, end - start)
+        return count
+
+    cdef size_t label(self, const Line* line, const Identity* identity, uint8_t* out) noexcept nogil:
+        """Write at most MAX_LABEL bytes."""
+        if identity.statement < 0:
+            return shape_label(line, out)
+        cdef Span label = name_at(&self.table.sources, self.table.sources.origins[identity.statement].label)
+        label.size = min(label.size, <size_t>MAX_LABEL)
+        memcpy(out, label.data, label.size)
+        return label.size

@@ -1,0 +1,13 @@
+from linestamp.codec.buffer cimport Buffer
+from linestamp.match.index cimport Index
+from linestamp.match.twins cimport Sources
+
+
+cdef class Table:
+    cdef Index index
+    cdef Sources sources
+    cdef Buffer records, origins, names
+
+    cdef unsigned intern(self, dict known, str name) except? 0
+    cdef int add_origin(self, statement, dict known, dict level_counts) except -1
+    cdef object add_text(self, bytes spelling, list numbers, list statements)

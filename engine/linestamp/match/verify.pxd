@@ -1,0 +1,211 @@
+"""Compare a text with a line.
+
+Fragments joined by number holes form a run, and a run goes at the leftmost place where it fits. That choice
+never has to be undone, so there is no backtracking; a budget bounds the compares that fail.
+"""
+
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+
+from linestamp.codec.simd cimport block_and, block_eq, block_load, block_mask, block_same, lowest_bit
+from linestamp.match.chars cimport is_blank, is_digit
+from linestamp.match.context cimport context_start
+from linestamp.match.line cimport Line
+from linestamp.match.texts cimport (
+    BLANK_BEFORE_LAST_HOLE,
+    END,
+    MAX_FRAGMENTS,
+    NUMBER,
+    STARTS_WITH_NUMBER,
+    Fragment,
+    Text,
+    first_fragment,
+    fragment_bytes,
+    next_fragment,
+)
+
+
+cdef enum:
+    NOWHERE = 0x7FFFFFFF
+    LONGEST_NUMBER = 64
+
+
+cdef struct Scan:
+    const Line* line
+    int64_t budget
+    uint32_t context  # where trailing context starts; NOWHERE until that is needed
+    uint32_t placed  # how many fragments of the last text stand in `places`
+    uint32_t places[MAX_FRAGMENTS]
+
+
+cdef inline uint32_t context_of(Scan* scan) noexcept nogil:
+    if scan.context == NOWHERE:
+        scan.context = context_start(scan.line)
+    return scan.context
+
+
+cdef inline bint may_end_at(Scan* scan, uint32_t at) noexcept nogil:
+    """Whether nothing follows but what a logging layer appends."""
+    cdef const Line* line = scan.line
+    cdef uint32_t quotes = 0
+    if at == line.size:
+        return True
+    at += line.body[at] == c","
+    if not is_blank(line.body[at]):
+        return False
+    while at < line.size and is_blank(line.body[at]):
+        at += 1
+    scan.budget -= 4 * (line.size - at)
+    if at < context_of(scan):
+        return False
+    for at in range(at, line.size):
+        quotes += line.body[at] == c'"' and line.body[at - 1] != c"\\"
+    return quotes % 2 == 0
+
+
+cdef inline bint stands_at(const Line* line, const Fragment* fragment, uint32_t at) noexcept nogil:
+    cdef const uint8_t* wanted = fragment_bytes(fragment)
+    cdef const uint8_t* found = line.body + at
+    cdef uint32_t left = fragment.size, differing
+    if at + left > line.size:
+        return False
+    while True:
+        differing = ~(
+            block_mask(block_same(block_load(wanted), block_load(found)))
+            | block_mask(block_same(block_load(wanted + 16), block_load(found + 16))) << 16
+        )
+        if left <= 32:
+            return differing & ((1ULL << left) - 1) == 0
+        if differing:
+            return False
+        wanted, found, left = wanted + 32, found + 32, left - 32
+
+
+cdef inline uint32_t find(Scan* scan, const Fragment* fragment, uint32_t start) noexcept nogil:
+    """The first place from `start` on where a fragment, which is not empty, stands."""
+    cdef const Line* line = scan.line
+    # The outermost bytes are mostly blanks, which tell little.
+    cdef uint32_t near = fragment.size > 2, far = fragment.size - 1 - (fragment.size > 3), hits, at
+    cdef uint8_t near_byte = fragment_bytes(fragment)[near], far_byte = fragment_bytes(fragment)[far]
+    while start + fragment.size <= line.size and scan.budget > 0:
+        hits = block_mask(
+            block_and(
+                block_eq(block_load(line.body + start + near), near_byte),
+                block_eq(block_load(line.body + start + far), far_byte),
+            )
+        )
+        while hits:
+            at = start + lowest_bit(hits)
+            if stands_at(line, fragment, at):
+                return at
+            scan.budget -= 32 + fragment.size
+            hits &= hits - 1
+        start += 16
+        scan.budget -= 16
+    return NOWHERE
+
+
+cdef inline uint32_t after_number(const Line* line, const Fragment* following, uint32_t at) noexcept nogil:
+    """Where `following` stands, if only a number lies between `at` and it."""
+    cdef const uint8_t* body = line.body
+    cdef uint32_t start = at + (body[at] == c"-" or body[at] == c"+"), end = start
+    while is_digit(body[end]) and end < start + LONGEST_NUMBER:
+        end += 1
+        end += body[end] in b".," and is_digit(body[end + 1])
+    if end == start:
+        end += spelt_number_size(body + start)
+    for at in range(end, start, -1):
+        if stands_at(line, following, at):
+            return at
+    return NOWHERE
+
+
+cdef inline uint32_t spelt_number_size(const uint8_t* data) noexcept nogil:
+    if starts_with(data, "infinity"):
+        return 8
+    return 4 if starts_with(data, "null") else 3 * (starts_with(data, "nan") or starts_with(data, "inf"))
+
+
+cdef inline bint starts_with(const uint8_t* data, const char* lower_case) noexcept nogil:
+    while lower_case[0] and data[0] | 32 == lower_case[0]:
+        data, lower_case = data + 1, lower_case + 1
+    return lower_case[0] == 0
+
+
+cdef inline const Fragment* place_run(
+    Scan* scan, const Text* text, const Fragment* fragment, uint32_t at
+) noexcept nogil:
+    """Given that a run's first fragment stands at `at`, place the others. Gives the last, or NULL."""
+    cdef const Line* line = scan.line
+    cdef uint32_t placed = scan.placed
+    while True:
+        scan.places[placed] = at
+        placed += 1
+        at += fragment.size
+        if fragment.hole != NUMBER:
+            break
+        fragment = next_fragment(fragment)
+        at = after_number(line, fragment, at)
+        if at == NOWHERE:
+            return NULL
+    if fragment.hole == END:
+        if not may_end_at(scan, at):
+            return NULL
+    elif text.flags & BLANK_BEFORE_LAST_HOLE and next_fragment(fragment).size == 0:
+        if at < line.size and not is_blank(line.body[at]):
+            return NULL
+    scan.placed = placed
+    return fragment
+
+
+cdef inline const Fragment* find_run(
+    Scan* scan, const Text* text, const Fragment* fragment, uint32_t start
+) noexcept nogil:
+    cdef const Line* line = scan.line
+    cdef const Fragment* last
+    cdef uint32_t at = line.size - fragment.size
+    cdef bint needs_number = scan.placed == 1 and text.flags & STARTS_WITH_NUMBER
+    if fragment.hole != END or start + fragment.size > line.size or not stands_at(line, fragment, at):
+        at = find(scan, fragment, start)
+    while at != NOWHERE:
+        if not needs_number or is_digit((line.body - 1)[at]):
+            last = place_run(scan, text, fragment, at)
+            if last != NULL:
+                return last
+        scan.budget -= 32 + fragment.size
+        at = find(scan, fragment, at + 1) if fragment.size else NOWHERE
+    return NULL
+
+
+cdef inline bint fits_from(Scan* scan, const Text* text, uint32_t start) noexcept nogil:
+    """Whether the line, from `start` on, is the text. If so `scan.places` says where each fragment is."""
+    cdef const Fragment* fragment = first_fragment(text)
+    scan.placed = 0
+    if fragment.size == 0:
+        scan.places[0], scan.placed = start, 1
+    elif stands_at(scan.line, fragment, start):
+        fragment = place_run(scan, text, fragment, start)
+    else:
+        return False
+    while fragment != NULL and fragment.hole != END:
+        start = scan.places[scan.placed - 1] + fragment.size
+        fragment = find_run(scan, text, next_fragment(fragment), start)
+    return fragment != NULL
+
+
+cdef inline bint fits(Scan* scan, const Text* text) noexcept nogil:
+    """Try the starts, the likeliest first: from the end of the header on, then back into it."""
+    cdef const Line* line = scan.line
+    cdef const Fragment* first = first_fragment(text)
+    cdef uint32_t turn, start, in_header = 0
+    if first.size == 0:
+        # What looks like the end of the header may be the value of the leading hole.
+        return fits_from(scan, text, line.message) or (
+            line.message > 0 and text.words > 0 and fits_from(scan, text, 0)
+        )
+    while line.starts[in_header] < line.message:
+        in_header += 1
+    for turn in range(in_header, line.start_count + in_header * (text.words > 0)):
+        start = line.starts[turn if turn < line.start_count else line.start_count + in_header - 1 - turn]
+        if line.body[start] == fragment_bytes(first)[0] and fits_from(scan, text, start):
+            return True
+    return False
