@@ -1,5 +1,6 @@
 """One object's withheld events, a frame at a time, to JSON lines and their tokens."""
 
+from cpython.buffer cimport PyBuffer_FillInfo
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t
 from libc.stdlib cimport calloc, free
 
@@ -7,8 +8,7 @@ from linestamp.archive.tokens cimport SEEN_SLOTS, Seen, Tokenizer, add_label, ad
 from linestamp.archive.withheld cimport Withheld, read_withheld
 from linestamp.codec.base62 cimport HASH_CHARS, write_hash
 from linestamp.codec.buffer cimport (
-    Buffer, buffer_append, buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_init, buffer_literal,
-    buffer_reserve, buffer_write,
+    Buffer, buffer_append, buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_literal, buffer_write,
 )
 from linestamp.codec.clock cimport NANOS, RFC3339_BYTES, put_digits, put_rfc3339
 from linestamp.codec.json_out cimport write_json, write_json_string
@@ -19,6 +19,16 @@ cdef enum:
     NANOS_AT = 20  # in an RFC 3339 time
     NIL = 0xC0
     EMPTY_MAP = 0x80
+
+
+cdef class Lines:
+    cdef Buffer buffer
+
+    def __dealloc__(self):
+        buffer_free(&self.buffer)
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        PyBuffer_FillInfo(view, self, self.buffer.data, self.buffer.size, True, flags)
 
 
 cdef class FrameEncoder:
@@ -97,26 +107,20 @@ cdef class FrameEncoder:
             count += 1
         return count
 
-    def encode(self, withheld):
+    def encode(self, withheld, Lines lines not None):
         cdef Span events = span_of(withheld)
         cdef int64_t first = INT64_MAX, last = INT64_MIN
         cdef size_t count
-        cdef Buffer lines
-        buffer_init(&lines)
+        buffer_clear(&lines.buffer)
         buffer_clear(&self.tokenizer.tokens)
         self.tokenizer.overflowed = False
         self.tokenizer.frame += 1
-        try:
-            with nogil:
-                buffer_reserve(&lines, 2 * events.size)
-                count = self.write_lines(&lines, events, &first, &last)
-            buffer_check(&self.tokenizer.padded)
-            if count == 0:
-                raise ValueError("not a run of withheld events")
-            tokens = None if self.tokenizer.overflowed else buffer_bytes(&self.tokenizer.tokens)
-            return buffer_bytes(&lines), tokens, count, first, last
-        finally:
-            buffer_free(&lines)
+        with nogil:
+            count = self.write_lines(&lines.buffer, events, &first, &last)
+        buffer_check(&lines.buffer)
+        if count == 0:
+            raise ValueError("not a run of withheld events")
+        return None if self.tokenizer.overflowed else buffer_bytes(&self.tokenizer.tokens), count, first, last
 
     def common_tokens(self):
         return buffer_bytes(&self.tokenizer.common)

@@ -34,7 +34,7 @@ cdef class HourSorter:
 
     def __dealloc__(self):
         cdef size_t place
-        for place in range(SLOTS):
+        for place in range(<size_t>SLOTS):
             buffer_free(&self.slots[place].events)
 
     cdef inline Slot* slot_of(self, int64_t hour) noexcept nogil:
@@ -85,4 +85,4 @@ cdef class HourSorter:
         return events
 
     def hours(self):
-        return sorted([self.slots[place].hour for place in range(SLOTS) if self.slots[place].used])
+        return sorted([self.slots[place].hour for place in range(<size_t>SLOTS) if self.slots[place].used])

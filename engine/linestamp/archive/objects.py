@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 
 from linestamp import limits_archive as limits
-from linestamp.archive.encoder import FrameEncoder
+from linestamp.archive.encoder import FrameEncoder, Lines
 from linestamp.archive.hours import HourSorter
 from linestamp.archive.index import SLICES, IndexBuilder
 from linestamp.archive.layout import MILLISECOND_NS
@@ -24,10 +24,10 @@ class ArchiveObject(Struct, frozen=True):
 
 
 class _OpenObject:
-    def __init__(self, index: IndexBuilder, compressor: ZstdCompressor) -> None:
+    def __init__(self, index: IndexBuilder, lines: Lines, compressor: ZstdCompressor) -> None:
         self._encoder = FrameEncoder()
         self._index = index
-        self._compressor = compressor
+        self._lines, self._compressor = lines, compressor
         self._frames: list[bytes] = []
         self._size = 0
 
@@ -36,8 +36,8 @@ class _OpenObject:
         return self._size + self._index.size + self._encoder.held
 
     def add_frame(self, withheld: bytes) -> None:
-        lines, tokens, events, first_ns, last_ns = self._encoder.encode(withheld)
-        frame = self._compressor.compress(lines, ZstdCompressor.FLUSH_FRAME)
+        tokens, events, first_ns, last_ns = self._encoder.encode(withheld, self._lines)
+        frame = self._compressor.compress(self._lines, ZstdCompressor.FLUSH_FRAME)
         self._frames.append(frame)
         self._size += len(frame)
         self._index.add_frame(
@@ -71,6 +71,7 @@ class ObjectBuilder:
         self._message_keys, self._now_ns = message_keys, now_ns
         self._frame_bytes, self._memory_bytes = frame_bytes, memory_bytes
         self._compressor = ZstdCompressor(options=COMPRESSION)  # type: ignore[arg-type]
+        self._lines = Lines()
         self._sorter = HourSorter(now_ns)
         self._open: dict[int, _OpenObject] = {}
 
@@ -91,7 +92,9 @@ class ObjectBuilder:
 
     def _add_frame(self, hour: int, slices: int) -> None:
         if hour not in self._open:
-            self._open[hour] = _OpenObject(IndexBuilder(self._message_keys, slices), self._compressor)
+            self._open[hour] = _OpenObject(
+                IndexBuilder(self._message_keys, slices), self._lines, self._compressor
+            )
         if withheld := self._sorter.take(hour):
             self._open[hour].add_frame(withheld)
 
