@@ -3,6 +3,7 @@
 import re
 
 from linestamp_symbols import limits
+from linestamp_symbols.languages import language_of
 from linestamp_symbols.model import Site
 
 _WORD = re.compile(r"[A-Za-z0-9]+")
@@ -11,7 +12,9 @@ _ROOM_FOR_A_NUMBER = 4
 
 
 def short_scope(scope: str) -> str:
-    """The class or module without its package."""
+    """The class or module without its package, or the file without its extension."""
+    if language_of(scope):
+        scope = scope.rpartition(".")[0]
     return _SCOPE_SEPARATOR.split(scope)[-1]
 
 

@@ -6,7 +6,7 @@ The surest pairs go first, and what they show (this class became that one) is ev
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from linestamp_symbols import limits
 from linestamp_symbols.identity import literal_text
@@ -16,6 +16,7 @@ from linestamp_symbols.model import Level, Site
 
 # A second candidate with other words that scores within this of the best makes both doubtful.
 _DOUBT = 0.04
+_CLEARLY = 0.15
 _ROUNDS = 3
 
 
@@ -36,7 +37,13 @@ class _Call:
         return context.neighbours(self.site.context)
 
 
-_Scored = tuple[float, _Call, _Call]
+class _Offer(NamedTuple):
+    score: float
+    text: float
+    old: _Call
+    new: _Call
+
+
 _Item = TypeVar("_Item")
 
 
@@ -54,8 +61,9 @@ def pair_changed(old: Sequence[Site], new: Sequence[Site], known: dict[int, int]
     before, after = _calls(old), _calls(new)
     for new_index, old_index in known.items():
         _join(before[old_index], after[new_index])
+    gone, come = ([call for call in calls if not call.partner] for calls in (before, after))
     for _ in range(_ROUNDS):
-        if not _take_best(list(_Evidence(before, after).candidates())):
+        if not _take_best(list(_Evidence(before, after).offers(gone, come))):
             break
     return _pairs(after)
 
@@ -86,11 +94,9 @@ def _pair_twins(old: list[_Call], new: list[_Call]) -> None:
 
 
 class _Evidence:
-    """What the pairs so far say about the calls that are still alone."""
+    """What the pairs so far say about the calls that changed."""
 
     def __init__(self, old: list[_Call], new: list[_Call]) -> None:
-        self._old = [call for call in old if call.partner is None]
-        self._new = [call for call in new if call.partner is None]
         self._old_texts = Counter(call.text for call in old)
         self._new_texts = Counter(call.text for call in new)
         self._old_places = {call.place for call in old}
@@ -108,16 +114,16 @@ class _Evidence:
             if scope not in new_scopes:
                 self._scopes[scope].update(arrived.get(short_scope(scope), ()))
 
-    def candidates(self) -> Iterator[_Scored]:
-        by_scope = _grouped(self._new, lambda call: call.site.scope)
-        by_place = _grouped(self._new, lambda call: call.place)
-        by_text = _grouped(self._new, lambda call: call.text)
-        by_place_and_text = _grouped(self._new, lambda call: (call.place, call.text))
+    def offers(self, gone: list[_Call], come: list[_Call]) -> Iterator[_Offer]:
+        by_scope = _grouped(come, lambda call: call.site.scope)
+        by_place = _grouped(come, lambda call: call.place)
+        by_text = _grouped(come, lambda call: call.text)
+        by_place_and_text = _grouped(come, lambda call: (call.place, call.text))
         by_word: defaultdict[str, list[_Call]] = defaultdict(list)
-        for call in self._new:
+        for call in come:
             for word in call.words:
                 by_word[word].append(call)
-        for old in self._old:
+        for old in gone:
             groups = [by_text.get(old.text, [])]
             for scope in self._scopes[old.site.scope]:
                 place = (scope, old.site.function)
@@ -126,40 +132,53 @@ class _Evidence:
             rarest = sorted((len(by_word[word]), word) for word in old.words if word in by_word)[:2]
             groups += [by_word[word] for _, word in rarest]
             for new in {call for group in groups if len(group) <= limits.MAX_RIVALS for call in group}:
-                if score := self._score(old, new):
-                    yield score, old, new
+                if not (old.partner and new.partner) and (offer := self._offer(old, new)):
+                    yield offer
 
-    def _score(self, old: _Call, new: _Call) -> float:
-        """Zero unless the evidence is enough. The less the place agrees, the more the text must."""
+    def _offer(self, old: _Call, new: _Call) -> _Offer | None:
         same_text = old.text == new.text
         text = 1.0 if same_text else similarity.similarity(old.words, new.words)
-        if not text and (old.words or new.words):
-            return 0.0
-        code = context.overlap(old.neighbours, new.neighbours)
-        says = min(similarity.weight(old.words), similarity.weight(new.words))
-        same_scope = new.site.scope in self._scopes[old.site.scope]
-        same_function = old.site.function == new.site.function
-        renamed = old.place not in self._new_places and new.place not in self._old_places
-        same_place = (same_scope and same_function) or (old.place, new.place) in self._place_moves
+        if not text and old.place != new.place:
+            return None
         if not same_text and _became_an_error(old.site.level, new.site.level) and text < 0.8:
-            return 0.0
-        if same_place:
-            enough = text >= 0.7 or (text >= 0.5 and code >= 0.2) or (text >= 0.35 and code >= 0.5)
-            enough = enough or (not says and code >= 0.6)
-        elif same_scope:
-            enough = (text >= 0.85 and (says >= 2 or code >= 0.3)) or (text >= 0.55 and code >= 0.4)
-            enough = enough or (renamed and text >= 0.7 and says >= 1.5)
-        else:
-            only_one = same_text and self._old_texts[old.text] == self._new_texts[new.text] == 1
-            enough = (
-                (only_one and says >= 2.5)
-                or (text >= 0.85 and says >= 2 and (same_function or code >= 0.25))
-                or (text >= 0.7 and says >= 1 and code >= 0.5)
-            )
-        if not enough:
-            return 0.0
+            return None
+        code = context.overlap(old.neighbours, new.neighbours)
+        same_scope = new.site.scope in self._scopes[old.site.scope] or old.site.file == new.site.file
+        same_function = old.site.function == new.site.function
+        same_place = (same_scope and same_function) or (old.place, new.place) in self._place_moves
+        if not self._is_enough(old, new, text, code, same_scope, same_place):
+            return None
         place = 0.3 * same_place + 0.1 * same_scope + 0.1 * same_function
-        return text + 0.2 * same_text + 0.7 * code + place + 0.05 * (old.site.level == new.site.level)
+        score = text + 0.2 * same_text + 0.7 * code + place + 0.05 * (old.site.level == new.site.level)
+        return _Offer(score, text, old, new)
+
+    def _is_enough(
+        self, old: _Call, new: _Call, text: float, code: float, same_scope: bool, same_place: bool
+    ) -> bool:
+        """The less the place agrees, the more the text or the code around it must."""
+        says = min(similarity.weight(old.words), similarity.weight(new.words))
+        only_one = old.text == new.text and self._old_texts[old.text] == self._new_texts[new.text] == 1
+        if same_place:
+            vague = similarity.is_vague(old.words) and similarity.is_vague(new.words)
+            return (
+                text >= 0.7
+                or (text >= 0.5 and code >= 0.15)
+                or (text >= 0.35 and code >= 0.4)
+                or (vague and code >= 0.3 and old.site.level == new.site.level)
+            )
+        if same_scope:
+            renamed = old.place not in self._new_places and new.place not in self._old_places
+            return (
+                only_one
+                or (text >= 0.85 and (says >= 2 or code >= 0.3))
+                or (text >= 0.7 and says >= 1.5 and renamed)
+                or (text >= 0.5 and code >= 0.4)
+            )
+        return (
+            (only_one and says >= 2.5)
+            or (text >= 0.85 and says >= 2 and (old.site.function == new.site.function or code >= 0.2))
+            or (text >= 0.7 and says >= 1 and code >= 0.5)
+        )
 
 
 def _became_an_error(old: Level, new: Level) -> bool:
@@ -167,23 +186,25 @@ def _became_an_error(old: Level, new: Level) -> bool:
     return Level.UNKNOWN < old <= Level.INFO and new >= Level.ERROR
 
 
-def _take_best(candidates: list[_Scored]) -> bool:
-    candidates.sort(key=lambda each: (-each[0], each[1].index, each[2].index))
-    offers: defaultdict[_Call, list[tuple[float, _Call]]] = defaultdict(list)
-    for score, old, new in candidates:
-        offers[old].append((score, new))
-        offers[new].append((score, old))
+def _take_best(offers: list[_Offer]) -> bool:
+    offers.sort(key=lambda offer: (-offer.score, offer.old.index, offer.new.index))
+    for_old, for_new = _grouped(offers, lambda offer: offer.old), _grouped(offers, lambda offer: offer.new)
 
-    def has_rival(call: _Call, best: _Call, score: float) -> bool:
+    def is_doubtful(offer: _Offer) -> bool:
+        """Another candidate is as good, or a clearly better one went elsewhere, as when two calls merge."""
+        rivals = [(each, each.new, offer.new) for each in for_old[offer.old]]
+        rivals += [(each, each.old, offer.old) for each in for_new[offer.new]]
         return any(
-            other.partner is None and other.words != best.words and other_score > score - _DOUBT
-            for other_score, other in offers[call]
+            rival.score > offer.score - _DOUBT
+            and call.words != chosen.words
+            and (call.partner is None or rival.text > offer.text + _CLEARLY)
+            for rival, call, chosen in rivals
         )
 
     joined = False
-    for score, old, new in candidates:
-        if not (old.partner or new.partner or has_rival(old, new, score) or has_rival(new, old, score)):
-            _join(old, new)
+    for offer in offers:
+        if not (offer.old.partner or offer.new.partner or is_doubtful(offer)):
+            _join(offer.old, offer.new)
             joined = True
     return joined
 

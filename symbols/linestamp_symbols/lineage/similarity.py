@@ -25,7 +25,8 @@ _GRAMMAR = _stems(
     "of on or s so t that the this to was were when while will with"
 )
 _ANY_MESSAGE = _stems(
-    "can cannot could couldn error exception fail failure no not successfully unable unexpected warning"
+    "can cannot caught could couldn error exception fail failure got no not occurred successfully throwable "
+    "unable unexpected warning"
 )
 _OPPOSITES = [
     (_stems(one), _stems(other))
@@ -58,6 +59,11 @@ def words_of(text: Text) -> frozenset[str]:
 def weight(words: frozenset[str]) -> float:
     """How much these words say: about one for each that is particular to a message."""
     return len(words) - 0.75 * len(words & _GRAMMAR) - 0.5 * len(words & _ANY_MESSAGE)
+
+
+def is_vague(words: frozenset[str]) -> bool:
+    """Whether they say no more than that something went wrong."""
+    return words <= _GRAMMAR | _ANY_MESSAGE
 
 
 def similarity(a: frozenset[str], b: frozenset[str]) -> float:
