@@ -30,6 +30,7 @@ cdef struct Fit:
 cdef struct Search:
     Scan scan
     uint64_t signature
+    uint32_t first_line_size
     uint32_t count
     Fit fits[MAX_FITS]
 

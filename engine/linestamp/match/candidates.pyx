@@ -80,7 +80,9 @@ cdef inline void keep(Search* search, const Text* text) noexcept nogil:
     cdef Fit fit
     cdef uint32_t at, weakest = 0
     describe_fit(&search.scan, text, &fit)
-    if not text.levels & fit.level or text.flags & STARTS_WITH_NUMBER and fit.lead > text.first_worded:
+    if not text.levels & fit.level or fit.first > search.first_line_size:
+        return
+    if text.flags & STARTS_WITH_NUMBER and fit.lead > text.first_worded:
         return
     if search.count < MAX_FITS:
         search.fits[search.count] = fit

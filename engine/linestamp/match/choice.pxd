@@ -1,4 +1,4 @@
-from linestamp.match.candidates cimport Fit, Search
+from linestamp.match.candidates cimport Search
 from linestamp.match.identity cimport Identity
 from linestamp.match.index cimport Index
 from linestamp.match.line cimport Line
@@ -15,6 +15,6 @@ cdef enum Verdict:
     IN_DOUBT
 
 
-cdef const Fit* choose(
+cdef bint choose(
     const Index* index, const Sources* sources, Line* line, Search* search, Identity* identity
 ) noexcept nogil

@@ -1,11 +1,12 @@
 """Choose among the texts that fit a line. In doubt, choose none: a wrong name can get a line dropped."""
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from linestamp.match.candidates cimport MAX_FITS, Fit, Search, find_fits, find_fits_by_name
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
-from linestamp.match.index cimport Index
-from linestamp.match.line cimport UNKNOWN, Line
+from linestamp.match.index cimport Index, place_of
+from linestamp.match.line cimport PADDING, UNKNOWN, Line
 from linestamp.match.texts cimport (
     DISTINCTIVE,
     LEADS_WITH_HOLE,
@@ -29,11 +30,12 @@ from linestamp.match.twins cimport (
     precedes,
     weigh,
 )
-from linestamp.match.verify cimport context_of
+from linestamp.match.verify cimport NOWHERE, context_of
 
 
 cdef enum:
     MAX_LEAD = 3  # words in a leading hole, where nothing names the statement
+    JOINED_BYTES = 16384  # of a message of several lines
 
 
 cdef inline bint stands_alone(const Fit* fit) noexcept nogil:
@@ -208,16 +210,11 @@ cdef inline const Fit* accept(const Line* line, Fit* fit, Identity* identity) no
     return fit
 
 
-cdef const Fit* choose(
+cdef const Fit* choose_fit(
     const Index* index, const Sources* sources, Line* line, Search* search, Identity* identity
 ) noexcept nogil:
-    """The fit of the statement that printed the line, or NULL. Gives each fit of `search` a verdict."""
     cdef Clues clues
     cdef uint32_t at, found_by_text
-    identity.statement, identity.severity, identity.candidate_count = -1, line.severity, 0
-    search.count = 0
-    if index.is_empty or line.is_fields:
-        return NULL
     find_fits(index, line, search)
     cdef Fit* best = search.fits
     if search.count == 1 and best.text.member_count == 1 and stands_alone(best):
@@ -241,3 +238,37 @@ cdef const Fit* choose(
     accept(line, best, identity)
     list_candidates(sources, &clues, search, best, identity)
     return best
+
+
+cdef bint choose_across_lines(
+    const Index* index, const Sources* sources, const Line* line, Search* search, Identity* identity
+) noexcept nogil:
+    """A value with a line break in it pushes the end of its statement's text off the first line."""
+    cdef uint8_t memory[PADDING + JOINED_BYTES + PADDING]
+    cdef uint8_t* body = memory + PADDING
+    cdef Line joined = line[0]
+    joined.body, joined.size = body, min(line.size + 1 + line.rest.size, <size_t>JOINED_BYTES)
+    memset(memory, 0, PADDING)
+    memcpy(body, line.body, line.size)
+    body[line.size] = c"\n"
+    memcpy(body + line.size + 1, line.rest.data, joined.size - line.size - 1)
+    memset(body + joined.size, 0, PADDING)
+    search.first_line_size = line.size
+    return choose_fit(index, sources, &joined, search, identity) != NULL
+
+
+cdef bint choose(
+    const Index* index, const Sources* sources, Line* line, Search* search, Identity* identity
+) noexcept nogil:
+    """Whether a statement printed the line. Gives each fit of `search` a verdict."""
+    identity.statement, identity.severity, identity.candidate_count = -1, line.severity, 0
+    identity.text, search.count, search.first_line_size = NOWHERE, 0, line.size
+    if index.is_empty or line.is_fields:
+        return False
+    cdef const Fit* fit = choose_fit(index, sources, line, search, identity)
+    if fit != NULL:
+        identity.text, identity.start = place_of(index, fit.text), fit.start
+        return True
+    return line.rest.size and line.size < JOINED_BYTES and choose_across_lines(
+        index, sources, line, search, identity
+    )

@@ -17,6 +17,6 @@ cdef struct Identity:
     uint32_t candidate_count
     uint64_t candidates[MAX_CANDIDATES]
 
-    # For `Matcher.variables`.
+    # For `Matcher.variables`: the text that the first line is, if any, and from where.
     uint32_t text
     uint32_t start

@@ -34,6 +34,7 @@ from linestamp.match.texts cimport (
 from linestamp.match.timestamp cimport read_time
 from linestamp.match.trace cimport Binder, continues
 from linestamp.match.twins cimport Clues, gather_clues, weigh
+from linestamp.match.verify cimport NOWHERE
 
 from linestamp.errors import LinestampError
 
@@ -139,7 +140,7 @@ cdef class Inspector:
         self.take(event, is_record, service, &line)
         self.matcher.identify(&line, &identity)
         cdef size_t at, count = self.matcher.variables(&line, &identity, values, MAX_FRAGMENTS)
-        if identity.statement < 0:
+        if identity.text == NOWHERE:
             template = shape_template(&line, values, count)
         else:
             template = statement_template(text_at(&self.matcher.table.index, identity.text))

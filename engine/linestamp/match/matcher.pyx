@@ -8,11 +8,11 @@ from libc.stdint cimport INT64_MAX, uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from linestamp.codec.span cimport Span, span
-from linestamp.match.candidates cimport Fit, Search
+from linestamp.match.candidates cimport Search
 from linestamp.match.chars cimport is_blank
 from linestamp.match.choice cimport choose
 from linestamp.match.identity cimport Identity
-from linestamp.match.index cimport place_of, text_at
+from linestamp.match.index cimport text_at
 from linestamp.match.label cimport MAX_LABEL, shape_label
 from linestamp.match.line cimport Line
 from linestamp.match.shape cimport shape_hash
@@ -64,17 +64,14 @@ cdef class Matcher:
 
     cdef void identify(self, Line* line, Identity* identity) noexcept nogil:
         cdef Search search
-        cdef const Fit* fit = choose(&self.table.index, &self.table.sources, line, &search, identity)
-        if fit == NULL:
+        if not choose(&self.table.index, &self.table.sources, line, &search, identity):
             identity.hash = shape_hash(line)
-        else:
-            identity.text, identity.start = place_of(&self.table.index, fit.text), fit.start
 
     cdef size_t variables(
         self, const Line* line, const Identity* identity, Span* out, size_t capacity
     ) noexcept nogil:
         """The values in a line, as spans of its body. Gives how many were written."""
-        if identity.statement < 0:
+        if identity.text == NOWHERE:
             return shape_variables(line, out, capacity)
         cdef const Text* text = text_at(&self.table.index, identity.text)
         cdef const Fragment* fragment = first_fragment(text)

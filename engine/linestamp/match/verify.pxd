@@ -7,7 +7,7 @@ never has to be undone, so there is no backtracking; a budget bounds the compare
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from linestamp.codec.simd cimport block_and, block_eq, block_load, block_mask, block_same, lowest_bit
-from linestamp.match.chars cimport is_blank, is_digit
+from linestamp.match.chars cimport is_blank, is_digit, next_blank
 from linestamp.match.context cimport context_start
 from linestamp.match.line cimport Line
 from linestamp.match.texts cimport (
@@ -47,7 +47,7 @@ cdef inline bint may_end_at(Scan* scan, uint32_t at) noexcept nogil:
     """Whether nothing follows but what a logging layer appends."""
     cdef const Line* line = scan.line
     cdef uint32_t quotes = 0
-    if at == line.size:
+    if at == line.size or line.body[at] in b"\r\n":
         return True
     at += line.body[at] == c","
     if not is_blank(line.body[at]):
@@ -164,7 +164,9 @@ cdef inline const Fragment* find_run(
     cdef const Fragment* last
     cdef uint32_t at = line.size - fragment.size
     cdef bint needs_number = scan.placed == 1 and text.flags & STARTS_WITH_NUMBER
-    if fragment.hole != END or start + fragment.size > line.size or not stands_at(line, fragment, at):
+    if fragment.size == 0 and fragment.hole != END:  # only the blank before the last hole
+        at = min(<uint32_t>(next_blank(line.body + start) - line.body), line.size)
+    elif fragment.hole != END or start + fragment.size > line.size or not stands_at(line, fragment, at):
         at = find(scan, fragment, start)
     while at != NOWHERE:
         if not needs_number or is_digit((line.body - 1)[at]):

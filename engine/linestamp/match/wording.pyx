@@ -144,9 +144,9 @@ cdef Text* write_text(Buffer* records, bytes spelling, size_t member_count) exce
         if end < size and not is_hole(data[end]):
             continue
         kept = end - start
-        if end + 1 == size and data[end] == ANY and kept > 1 and data[end - 1] in b" \t":
+        if end + 1 == size and data[end] == ANY and kept and data[end - 1] in b" \t":
             text.flags |= BLANK_BEFORE_LAST_HOLE
-            while kept > 1 and data[start + kept - 1] in b" \t":
+            while kept and data[start + kept - 1] in b" \t":
                 kept -= 1
         (<Fragment*>out).size = kept
         (<Fragment*>out).hole = data[end] if end < size else END
