@@ -43,7 +43,7 @@ cdef class Pipeline:
         self.books.caps.limit = limits.MAX_CAP_WINDOWS
         self.books.announcements.limit = limits.MAX_ANNOUNCEMENTS
         self.judge = Judge(live)
-        self.dispatcher = Dispatcher(self.templates, settings.stamp_field, forward, keep_metadata)
+        self.dispatcher = Dispatcher(self.templates, settings, forward, keep_metadata)
         self.frame_stream = Stream()
         self.idle_readers = []
         self.label_reader = load_reader(settings)

@@ -9,6 +9,7 @@ from linestamp.pipeline.stream cimport Fate
 from linestamp.rules.packing cimport PREFIX_BYTES
 from linestamp.rules.rulebook cimport Rulebook
 from linestamp.rules.templates cimport Template, Templates
+from linestamp.search.fields cimport MessageKeys
 
 
 cdef class Dispatcher:
@@ -20,6 +21,9 @@ cdef class Dispatcher:
     cdef Buffer withheld
     cdef Buffer rehearsal
     cdef bytes stamp_key
+    cdef list key_names
+    cdef Buffer key_spans
+    cdef MessageKeys message_keys
     cdef bint forward
     cdef bint keep_metadata
     cdef uint8_t verbatim_prefix[PREFIX_BYTES]

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 from linestamp.codec.buffer cimport buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_write
 from linestamp.codec.clock cimport NANOS
-from linestamp.codec.span cimport span
+from linestamp.codec.span cimport Span, span, span_of
 from linestamp.codec.table cimport mix_keys, recent_entry
 from linestamp.meter.series cimport COMPACTED, DROPPED, OFFLOADED, PASSED, TIERED
 from linestamp.pipeline.batch cimport ANNOUNCED
@@ -17,6 +17,7 @@ from linestamp.pipeline.splice cimport (
 )
 from linestamp.rules.packing cimport reads_as_compacted, write_prefix
 from linestamp.rules.rulebook cimport NO_RULE
+from linestamp.search.fields cimport message_of
 
 cdef int64_t DAY_NS = 86_400 * <int64_t>NANOS
 cdef size_t KEPT_BUFFER_BYTES = 8 << 20
@@ -25,9 +26,16 @@ cdef size_t KEPT_BUFFER_BYTES = 8 << 20
 @cython.final
 @cython.no_gc
 cdef class Dispatcher:
-    def __cinit__(self, Templates templates, str stamp_field, bint forward, bint keep_metadata):
+    def __cinit__(self, Templates templates, settings, bint forward, bint keep_metadata):
+        cdef Span key_span
         self.templates = templates
-        self.stamp_key = msgspec.msgpack.encode(stamp_field)
+        self.stamp_key = msgspec.msgpack.encode(settings.stamp_field)
+        self.key_names = [key.encode() for key in settings.message_keys]
+        for name in self.key_names:
+            key_span = span_of(name)
+            buffer_write(&self.key_spans, &key_span, sizeof(Span))
+        buffer_check(&self.key_spans)
+        self.message_keys = MessageKeys(<Span*>self.key_spans.data, len(self.key_names))
         self.forward, self.keep_metadata = forward, keep_metadata
         self.outbox = Outbox()
         self.tier_outboxes = {}
@@ -35,6 +43,7 @@ cdef class Dispatcher:
     def __dealloc__(self):
         buffer_free(&self.withheld)
         buffer_free(&self.rehearsal)
+        buffer_free(&self.key_spans)
 
     cdef int begin(self, Batch batch, Rulebook rulebook) except -1:
         self.batch, self.rulebook = batch, rulebook
@@ -103,7 +112,8 @@ cdef class Dispatcher:
         changes.sample_rate = -1 if fate.rule == NO_RULE else self.rulebook.clauses[fate.rule].rate
         if event.text.data == NULL or event.flags & ALREADY_COMPACTED:
             return None
-        if fate.outcome == COMPACTED:
+        # An expander looks only under the message keys, though a message is also found elsewhere.
+        if fate.outcome == COMPACTED and message_of(event.record, &self.message_keys).data == event.text.data:
             template = self.templates.compact(
                 event.text, event.hash, event.flags & CONTINUATION != 0, self.rulebook.clauses[fate.rule].dry_run
             )
@@ -111,7 +121,7 @@ cdef class Dispatcher:
                 changes.message = self.templates.message
                 return template
         # Only a line made for the purpose starts with the end of its own hash. Unwrapped, it would be misread.
-        if reads_as_compacted(event.text, event.hash):
+        if reads_as_compacted(event.text, event.hash) and message_of(event.record, &self.message_keys).data:
             write_prefix(self.verbatim_prefix, event.hash, 0)
             changes.message_prefix, changes.message = span(self.verbatim_prefix, PREFIX_BYTES), event.text
         return None
