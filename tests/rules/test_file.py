@@ -117,7 +117,9 @@ def test_a_wrong_layout(text, cause):
 
 def test_ids_survive_edits_and_differ():
     scoped = SAMPLE + 'service = "cart"\n'
-    before = parse_rules(DROP + scoped + "rate = 0.1\ndry_run = true\n" + SAMPLE + "rate = 0.5\n" + DROP + DROP)
+    before = parse_rules(
+        DROP + scoped + "rate = 0.1\ndry_run = true\n" + SAMPLE + "rate = 0.5\n" + DROP + DROP
+    )
     after = parse_rules(scoped + 'cap = "5/m"\nreason = "x"\n' + DROP)
     assert len({rule.id for rule in before.rules}) == 5
     assert [rule.id for rule in after.rules] == [before.rules[1].id, f"{HASH}-drop"]
@@ -128,10 +130,16 @@ def test_the_version_follows_meaning():
     assert parse_rules(DROP + "dry_run = true").version != parse_rules(DROP).version
 
 
-VALUES = st.sampled_from(["1e400", "-1", "[]", "{}", "true", "12:00:00", "0001-01-01", '"%"', '"nan%"', '"*"'])
+VALUES = st.sampled_from(
+    ["1e400", "-1", "[]", "{}", "true", "12:00:00", "0001-01-01", '"%"', '"nan%"', '"*"']
+)
 
 
-@given(st.dictionaries(st.sampled_from(list(READERS)), VALUES | st.from_regex(r'"[ -!#-Z]{0,9}"', fullmatch=True)))
+@given(
+    st.dictionaries(
+        st.sampled_from(list(READERS)), VALUES | st.from_regex(r'"[ -!#-Z]{0,9}"', fullmatch=True)
+    )
+)
 def test_any_values_give_rules_or_a_clear_error(keys):
     keys = {"pattern": '"*"', "action": '"sample"'} | keys
     try:

@@ -1,8 +1,8 @@
 from linestamp.match.matcher import Matcher
 from linestamp.meter.counters import Counters
 from linestamp.pipeline.batch import Batch
-from linestamp.pipeline.identified import Identified as Identified
-from linestamp.pipeline.stream import Stream as Stream
+from linestamp.pipeline.identified import Identified
+from linestamp.pipeline.stream import Stream
 from linestamp.rules.model import RuleSet
 from linestamp.rules.rulebook import Rulebook
 from linestamp.rules.templates import Templates
