@@ -147,32 +147,28 @@ class Sender(Peer):
         return ack and self.read() == {"ack": chunk}
 
 
-class NextHop:
-    """A Forward server on loopback. `mode` is ack, silent (reads, never acks) or hang_up."""
+class Server:
+    """Serves each connection on a thread. It can go down, and come up again at the same address."""
 
-    def __init__(self, path=None, tls=None):
-        self.address = path or ("127.0.0.1", 0)
-        self.tls = tls
-        self.mode = "ack"
-        self.delay = 0.0
-        self.frames = []
-        """Those it acked: tag, payload, options."""
-        self.frames_seen = 0
+    def __init__(self, path=None):
+        self.address = str(path) if path else ("127.0.0.1", 0)
         self.connections = set()
         self.server = None
         self.up()
 
-    @property
-    def url(self):
-        if isinstance(self.address, tuple):
-            return f"forward{'+tls' if self.tls else ''}://127.0.0.1:{self.address[1]}"
-        return f"forward+unix://{self.address}"
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.down()
 
     def up(self):
+        if self.server:
+            return
         tcp = isinstance(self.address, tuple)
         kind = socketserver.ThreadingTCPServer if tcp else socketserver.ThreadingUnixStreamServer
-        options = {"allow_reuse_address": True, "daemon_threads": True, "block_on_close": False}
-        self.server = type("Server", (kind,), options)(self.address if tcp else str(self.address), self.serve)
+        options = {"allow_reuse_address": True, "daemon_threads": True, "request_queue_size": 128}
+        self.server = type("Server", (kind,), options)(self.address, self.accepted)
         self.address = self.server.server_address
         threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -181,25 +177,56 @@ class NextHop:
             self.server.shutdown()
             self.server.server_close()
             self.server = None
+        self.hang_up()
+
+    def hang_up(self):
         for connection in list(self.connections):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
 
-    def serve(self, connection, *_):
+    def accepted(self, connection, *_):
         with suppress(OSError):
-            connection = self.tls.wrap_socket(connection, server_side=True) if self.tls else connection
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with suppress(OSError), self.secured(connection) as connection:
             self.connections.add(connection)
-            peer = Peer(connection)
-            while frame := peer.read():
-                self.frames_seen += 1
-                if self.mode == "hang_up":
-                    break
-                time.sleep(self.delay)
-                if self.mode == "ack":
-                    self.take(*frame)
-                    connection.sendall(encode({"ack": frame[2]["chunk"]}))
+            self.serve(connection)
         self.connections.discard(connection)
-        connection.close()
+
+    def secured(self, connection):
+        return connection
+
+
+class NextHop(Server):
+    """A Forward server on loopback. `mode` is ack, silent (reads, never acks) or hang_up."""
+
+    def __init__(self, path=None, tls=None):
+        self.tls = tls
+        self.mode = "ack"
+        self.delay = 0.0
+        self.frames = []
+        """Those it acked: tag, payload, options."""
+        self.frames_seen = 0
+        super().__init__(path)
+
+    @property
+    def url(self):
+        if isinstance(self.address, tuple):
+            return f"forward{'+tls' if self.tls else ''}://127.0.0.1:{self.address[1]}"
+        return f"forward+unix://{self.address}"
+
+    def secured(self, connection):
+        return self.tls.wrap_socket(connection, server_side=True) if self.tls else connection
+
+    def serve(self, connection):
+        peer = Peer(connection)
+        while frame := peer.read():
+            self.frames_seen += 1
+            if self.mode == "hang_up":
+                break
+            time.sleep(self.delay)
+            if self.mode == "ack":
+                self.take(*frame)
+                connection.sendall(encode({"ack": frame[2]["chunk"]}))
 
     def take(self, tag, payload, options):
         self.frames.append((tag, payload, options))
@@ -234,6 +261,5 @@ def decode_entries(payload, options):
 
 @pytest.fixture
 def next_hop():
-    hop = NextHop()
-    yield hop
-    hop.down()
+    with NextHop() as hop:
+        yield hop

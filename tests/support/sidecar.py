@@ -10,9 +10,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from linestamp.status import read_status
+from tests.support.archives import archived_lines
 from tests.support.forward import Sender, wait_until
 from tests.support.programs import LINESTAMP
 
+OFFLOAD_COLD = '[[rule]]\npattern = "*"\naction = "offload"\nwhere = \'includes(text, "cold")\'\n'
 NO_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -80,6 +82,10 @@ class Sidecar:
 
     def stdout(self):
         return (self.folder / "stdout").read_bytes()
+
+    def archived_lines(self):
+        archive = self.settings.get("archive", self.state / "archive")
+        return [line["record"].get("log") for line in archived_lines(archive)]
 
     def sender(self, **options):
         return Sender(self.url, **options)

@@ -7,7 +7,7 @@ from typing import cast
 
 from linestamp import limits_sidecar as limits
 from linestamp.errors import LinestampError
-from linestamp.pipeline.core import Stream
+from linestamp.pipeline.stream import Stream
 from linestamp.sidecar.courier import Courier, Parcel
 from linestamp.sidecar.memory import READ_BYTES, SMALL_BYTES, Inbox
 from linestamp.sidecar.monitor import log

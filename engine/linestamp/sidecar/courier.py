@@ -8,7 +8,8 @@ import asyncio
 import time
 
 from linestamp.pipeline.batch import Batch
-from linestamp.pipeline.core import Pipeline, Stream
+from linestamp.pipeline.core import Pipeline
+from linestamp.pipeline.stream import Stream
 from linestamp.sidecar.backlog import Backlog
 from linestamp.sidecar.memory import Memory
 from linestamp.sidecar.monitor import Monitor

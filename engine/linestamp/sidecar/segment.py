@@ -97,8 +97,8 @@ class Segment:
             position = len(FILE_HEAD)
             while position < size:
                 file.seek(position)
-                head = file.read(RECORD_HEAD.size).ljust(RECORD_HEAD.size, b"\xff")
-                found, length, checksum = RECORD_HEAD.unpack(head)
+                head = file.read(RECORD_HEAD.size)
+                found, length, checksum = RECORD_HEAD.unpack(head.ljust(RECORD_HEAD.size, b"\xff"))
                 whole = length <= size - file.tell()
                 payload = file.read(length) if whole else b""
                 if whole and xxh3_64_intdigest(payload) == checksum:
@@ -106,7 +106,7 @@ class Segment:
                     yield payload
                     continue
                 following = find(file, marker, position + 1)
-                if whole or following is not None or found != marker:
+                if whole or following is not None or not marker.startswith(head[:MARKER_BYTES]):
                     self.torn_only = False
                     self.lost_bytes += (following or size) - position
                     position = following or size
