@@ -9,12 +9,16 @@ from linestamp.mcp.server import serve
 from linestamp.settings import Settings, load_settings
 
 
-@with_settings("state", "library", "rules", "archive", "prometheus", "prometheus_headers", "dashboards", "price_per_gb")
+@with_settings(
+    "state", "library", "rules", "archive", "prometheus", "prometheus_headers", "dashboards", "price_per_gb"
+)
 def mcp(
     context: typer.Context,
     settings: Settings,
     given_flags: dict[str, Any],
-    allow_writes: Annotated[bool, typer.Option("--allow-writes", help="Let agents change the rule file.")] = False,
+    allow_writes: Annotated[
+        bool, typer.Option("--allow-writes", help="Let agents change the rule file.")
+    ] = False,
 ) -> None:
     """Serve the tools to an agent over stdio.
 

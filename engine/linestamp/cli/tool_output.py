@@ -27,7 +27,7 @@ def show_envelope(
     envelope: Envelope[Any], show: Callable[[Envelope[Any]], None], given_flags: Mapping[str, Any]
 ) -> None:
     if isinstance(envelope.data, Failure):
-        print("linestamp:", printable(envelope.summary.headline), file=sys.stderr)
+        print("linestamp:", "\n".join(map(printable, envelope.summary.headline.split("\n"))), file=sys.stderr)
         return
     say(printable(envelope.summary.headline))
     show(envelope)

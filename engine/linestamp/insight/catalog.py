@@ -19,7 +19,6 @@ from linestamp_symbols.model import Statement
 if TYPE_CHECKING:
     from linestamp.api import Stamp
 
-ERRORS = ("ERROR", "FATAL")
 _LONGEST_LABEL = 256
 
 

@@ -39,7 +39,9 @@ def change_of(baseline: float, current: float, *, new: bool = False) -> Change:
     if rates[0] <= BASELINE_GUARD:
         return Change("new" if new else "emerging" if current > 2 * baseline else "rare", *rates)
     growth = round(100 * (current - baseline) / baseline, 1)
-    return Change("steady" if abs(growth) < _STEADY_PERCENT else "rise" if growth > 0 else "fall", *rates, growth)
+    return Change(
+        "steady" if abs(growth) < _STEADY_PERCENT else "rise" if growth > 0 else "fall", *rates, growth
+    )
 
 
 class Baseline(Struct):

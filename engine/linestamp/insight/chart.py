@@ -10,7 +10,14 @@ from linestamp.meter.source import Window
 
 _WIDTH, _HEIGHT = 720, 240
 _LEFT, _TOP, _RIGHT, _BOTTOM = 60, 32, 704, 212
-_PAPER, _INK, _RULE, _BAR, _MARK, _UNWATCHED = "#ffffff", "#333a45", "#dfe3e8", "#3b74c4", "#d9542b", "#f0f1f3"
+_PAPER, _INK, _RULE, _BAR, _MARK, _UNWATCHED = (
+    "#ffffff",
+    "#333a45",
+    "#dfe3e8",
+    "#3b74c4",
+    "#d9542b",
+    "#f0f1f3",
+)
 
 
 def bar_chart(title: str, window: Window, values: Sequence[float | None], marked: Sequence[bool]) -> Image:
@@ -32,7 +39,9 @@ def bar_chart(title: str, window: Window, values: Sequence[float | None], marked
         draw.line((_LEFT, y, _RIGHT, y), _RULE)
         draw.text((_LEFT - 6, y), f"{ceiling * share:,g}", _INK, font, "rm")
         moment = iso(round(window.start + share * window.seconds)).replace("T", " ")
-        draw.text((_LEFT + share * (_RIGHT - _LEFT), _BOTTOM + 7), moment, _INK, font, "lmr"[int(2 * share)] + "t")
+        draw.text(
+            (_LEFT + share * (_RIGHT - _LEFT), _BOTTOM + 7), moment, _INK, font, "lmr"[int(2 * share)] + "t"
+        )
     for index, value in enumerate(values):
         if value:
             left, top = _LEFT + index * width, _BOTTOM - value / ceiling * (_BOTTOM - _TOP)

@@ -81,8 +81,12 @@ def _target(catalog: Catalog, name: str | None, line: str | None) -> Target:
     named = catalog.identify(name) if name is not None else sample
     assert named
     if sample and sample.pattern_hash != named.pattern_hash:
-        raise LinestampError(f"That line is of the pattern {sample.pattern_hash}, not of {named.pattern_hash}.")
-    target = Target.of(named.pattern_hash, catalog.labels(named.pattern_hash), catalog.statements(named.pattern_hash))
+        raise LinestampError(
+            f"That line is of the pattern {sample.pattern_hash}, not of {named.pattern_hash}."
+        )
+    target = Target.of(
+        named.pattern_hash, catalog.labels(named.pattern_hash), catalog.statements(named.pattern_hash)
+    )
     if stamp := (sample or named).stamp:
         target.labels = list(dict.fromkeys([stamp.pattern, *target.labels]))
         if not stamp.covered:
@@ -90,16 +94,27 @@ def _target(catalog: Catalog, name: str | None, line: str | None) -> Target:
     return target
 
 
-def _verdict(data: Dependencies, found: Scan, vendor: str | None) -> tuple[Literal["blocked", "clear", "unverifiable"], str]:
+def _verdict(
+    data: Dependencies, found: Scan, vendor: str | None
+) -> tuple[Literal["blocked", "clear", "unverifiable"], str]:
     if found.references:
         first, count = found.references[0], len(found.references)
-        return "blocked", f"{count} reference{'s' * (count > 1)}, the first by {first.by} at {first.file}:{first.line}."
+        return (
+            "blocked",
+            f"{count} reference{'s' * (count > 1)}, the first by {first.by} at {first.file}:{first.line}.",
+        )
     if found.unread:
-        return "unverifiable", f"nothing in {found.files} files refers to it, but {found.unread[0]} was not read."
+        return (
+            "unverifiable",
+            f"nothing in {found.files} files refers to it, but {found.unread[0]} was not read.",
+        )
     if vendor:
         return "unverifiable", f"{found.files} local files are clear; run `script` to search {vendor}."
     if not found.files:
-        return "unverifiable", "there was nothing to scan. Give `paths`, set `dashboards`, or name a `vendor`."
+        return (
+            "unverifiable",
+            "there was nothing to scan. Give `paths`, set `dashboards`, or name a `vendor`.",
+        )
     if not data.text_checked:
         return "unverifiable", (
             f"nothing in {found.files} files has its hash or label, but its text is unknown. "

@@ -59,7 +59,9 @@ def discover_join(
     such as `app`. Below that the result is `no_join_available`: do not rank metrics by timing alone.
     """
     if not settings.prometheus:
-        raise NotConfigured("No Prometheus is set.", "Set --prometheus to the URL of the one that has your metrics.")
+        raise NotConfigured(
+            "No Prometheus is set.", "Set --prometheus to the URL of the one that has your metrics."
+        )
     with survey(settings, from_, to) as look, closing(PrometheusApi(settings)) as api:
         data = Joins(window=look.period)
         rows = look.source.totals(look.window) or _embedded_rows(settings)
@@ -69,9 +71,13 @@ def discover_join(
         names = sorted(set(api.label_names(selector, *look.window)) - _NEVER_A_NAME)
         names.sort(key=lambda name: name.lower() not in _ALIASES["service"])
         if len(names) > limits.JOIN_LABELS:
-            look.warnings.append(f"Only {limits.JOIN_LABELS} of {len(names)} labels were compared; give a `metric`.")
+            look.warnings.append(
+                f"Only {limits.JOIN_LABELS} of {len(names)} labels were compared; give a `metric`."
+            )
         with ThreadPoolExecutor(4) as pool:
-            values = pool.map(lambda name: set(api.label_values(name, selector, *look.window)), names[: limits.JOIN_LABELS])
+            values = pool.map(
+                lambda name: set(api.label_values(name, selector, *look.window)), names[: limits.JOIN_LABELS]
+            )
             theirs = dict(zip(names, values, strict=False))
     joins = []
     for our_label, aliases in _ALIASES.items():
@@ -81,7 +87,9 @@ def discover_join(
                 overlap, alias = len(shared) / len(ours | their_values), name.lower() in aliases
                 threshold = _ENOUGH_FOR_ALIAS if alias else _ENOUGH
                 shown = int(overlap * 1000) / 1000  # never rounded up to a threshold
-                joins.append(Join(our_label, name, shown, threshold, alias, len(shared), sorted(shared)[:_SHOWN]))
+                joins.append(
+                    Join(our_label, name, shown, threshold, alias, len(shared), sorted(shared)[:_SHOWN])
+                )
     joins.sort(key=lambda join: (join.jaccard < join.threshold, -join.jaccard, not join.known_alias))
     data.candidates = joins[:_SHOWN]
     if not joins or joins[0].jaccard < joins[0].threshold:
@@ -90,7 +98,9 @@ def discover_join(
         headline = f"no_join_available: none of {len(theirs)} labels shares enough values with ours.{nearest}"
         return answer("discover_join", headline, data, warnings=look.warnings)
     data.result, data.join = "joined", joins[0]
-    headline = f"Your `{joins[0].their_label}` is our `{joins[0].our_label}`: Jaccard overlap {joins[0].jaccard:g}."
+    headline = (
+        f"Your `{joins[0].their_label}` is our `{joins[0].our_label}`: Jaccard overlap {joins[0].jaccard:g}."
+    )
     step = Action("investigate", {"anchor": joins[0].shared_values[0]}, "Look into one that both sides have.")
     return answer("discover_join", headline, data, actions=[step], warnings=look.warnings)
 

@@ -73,7 +73,9 @@ def event_lookup(
     with ExitStack() as stack:
         look = stack.enter_context(survey(settings, from_, to)) if has_history(settings) else None
         catalog = Catalog(settings, look.source if look else None)
-        named = catalog.identify(line) if line is not None else Named(catalog.resolve(pattern_hash or ""), "hash")
+        named = (
+            catalog.identify(line) if line is not None else Named(catalog.resolve(pattern_hash or ""), "hash")
+        )
         name, in_force = named.pattern_hash, InForce(settings)
         data = _describe(catalog, named)
         data.action = in_force.action_of(Volume([Row(name, "", "", "", "")]))
@@ -116,7 +118,9 @@ def _describe(catalog: Catalog, named: Named) -> Lookup:
         covered=bool(statements),
         template=stamp.template if stamp else next(wordings, None),
         source=catalog.location(name),
-        candidates=[Twin(twin, catalog.statements(twin)[0].pattern, catalog.location(twin)) for twin in twins],
+        candidates=[
+            Twin(twin, catalog.statements(twin)[0].pattern, catalog.location(twin)) for twin in twins
+        ],
     )
 
 
@@ -127,7 +131,14 @@ def _add_volumes(data: Lookup, look: Survey, in_force: InForce, price: float | N
     data.events, data.bytes = volume.events, volume.bytes
     data.cost, data.price_per_gb = cost_of(volume.emitted_bytes, price), price
     data.services = [
-        ServiceVolume(name, part.chief("severity"), part.events, part.bytes, part.emitted_bytes, in_force.action_of(part))
+        ServiceVolume(
+            name,
+            part.chief("severity"),
+            part.events,
+            part.bytes,
+            part.emitted_bytes,
+            in_force.action_of(part),
+        )
         for name, part in list(volume.split("service").items())[:_SERVICES_SHOWN]
     ]
     if volume.events:

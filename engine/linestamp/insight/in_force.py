@@ -3,8 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from linestamp.insight.catalog import ERRORS
-from linestamp.insight.volumes import Volume
+from linestamp.insight.volumes import ERRORS, Volume
 from linestamp.meter.source import Row
 from linestamp.rules.file import load_rules
 from linestamp.rules.model import EVERY_PATTERN, Rule, RuleSet

@@ -58,7 +58,12 @@ class Subject(Struct):
 
 
 def paths_for(
-    settings: Settings, subject: Subject, forecaster: Forecaster, rate: float, price: float | None, allow_errors: bool
+    settings: Settings,
+    subject: Subject,
+    forecaster: Forecaster,
+    rate: float,
+    price: float | None,
+    allow_errors: bool,
 ) -> list[MitigationPath]:
     standing = forecaster.as_things_stand(subject.volume.rows)
     paths = []
@@ -101,7 +106,9 @@ def _sent_on(subject: Subject, forecaster: Forecaster, action: str, rate: float)
     if not subject.statements:
         return None
     # The literal text gives way to a marker, an id and a separator for each value.
-    fragments = min((wording.fragments for wording in subject.statements[0].site.wordings), key=len, default=())
+    fragments = min(
+        (wording.fragments for wording in subject.statements[0].site.wordings), key=len, default=()
+    )
     shrinks_by = len("".join(fragments).encode()) - HASH_LENGTH - len(fragments)
     return max(0, passed - subject.volume.events * max(0, shrinks_by))
 

@@ -12,7 +12,14 @@ from linestamp.insight.catalog import Catalog
 from linestamp.insight.envelope import Action, Data, Envelope, answer
 from linestamp.insight.forecast import Forecaster
 from linestamp.insight.in_force import SPARE_ERRORS, InForce
-from linestamp.insight.mitigation_paths import DISCARDING, EngineAction, MitigationPath, Subject, paths_for, refusal_of
+from linestamp.insight.mitigation_paths import (
+    DISCARDING,
+    EngineAction,
+    MitigationPath,
+    Subject,
+    paths_for,
+    refusal_of,
+)
 from linestamp.insight.rule_change import RuleChange, add_rules, undo_rules
 from linestamp.insight.rule_text import rules_toml
 from linestamp.insight.signature import POSITIONAL
@@ -51,8 +58,12 @@ def pattern_mitigate(
     action: Annotated[EngineAction | None, "The path to preview or apply."] = None,
     apply: Annotated[bool, "Write the action's rule to the rule file."] = False,
     undo: Annotated[bool, "Remove the last rule that a tool added for this pattern."] = False,
-    rate: Annotated[Annotated[float, Meta(gt=0, le=1)] | None, "For sample: the share to keep. Default: 0.1."] = None,
-    until: Annotated[str | int | None, "When the rule ends, such as now+2h. Default for mute: now+1h."] = None,
+    rate: Annotated[
+        Annotated[float, Meta(gt=0, le=1)] | None, "For sample: the share to keep. Default: 0.1."
+    ] = None,
+    until: Annotated[
+        str | int | None, "When the rule ends, such as now+2h. Default for mute: now+1h."
+    ] = None,
     service: Annotated[str | None, "Only this service."] = None,
     reason: Annotated[str | None, "Why; kept in the rule."] = None,
     dry_run: Annotated[bool, "Make the rule only count what it would do."] = False,
@@ -79,7 +90,9 @@ def pattern_mitigate(
         data = Mitigation(
             pattern_hash=name,
             pattern=next(iter(catalog.labels(name)), None),
-            current_action=in_force.action_of(volume if volume.rows else Volume([Row(name, "", service or "", "", "")])),
+            current_action=in_force.action_of(
+                volume if volume.rows else Volume([Row(name, "", service or "", "", "")])
+            ),
             seen_at_error=subject.seen_at_error,
             window=look.period if look else None,
             events=volume.events,
@@ -88,14 +101,20 @@ def pattern_mitigate(
         )
     label = data.pattern or name
     if undo:
-        data.undone, _ = undo_rules(settings, lambda mark: mark.rule.pattern == name, f"for {label} by a tool")
+        data.undone, _ = undo_rules(
+            settings, lambda mark: mark.rule.pattern == name, f"for {label} by a tool"
+        )
         return answer(_TOOL, f"Removed the last rule added for {label}. {data.undone.in_words}", data)
     warnings = list(look.warnings) if look else []
     if not volume.events:
-        where = "in the window" if look else "on record (no history is configured: set --state or --prometheus)"
+        where = (
+            "in the window" if look else "on record (no history is configured: set --state or --prometheus)"
+        )
         warnings.append(f"No events of this pattern are {where}, so there is no forecast.")
     forecaster = Forecaster(settings, in_force)
-    data.paths = paths_for(settings, subject, forecaster, rate or _DEFAULT_RATE, data.price_per_gb, allow_errors)
+    data.paths = paths_for(
+        settings, subject, forecaster, rate or _DEFAULT_RATE, data.price_per_gb, allow_errors
+    )
     asked = present(pattern_hash=name, service=service)
     if action is None:
         actions = [
@@ -121,9 +140,13 @@ def pattern_mitigate(
     data.applied = add_rules(settings, [fields], _TOOL)
     if not dry_run:
         data.current_action = fields["action"]
-    done = "Already in place" if not data.applied.changed else "Applied as a dry run" if dry_run else "Applied"
+    done = (
+        "Already in place" if not data.applied.changed else "Applied as a dry run" if dry_run else "Applied"
+    )
     headline = f"{done}: `{action}` on {label}{_saving(data, action)}. {data.applied.in_words}"
-    return answer(_TOOL, headline, data, actions=_after_applying(name, action, data.applied), warnings=warnings)
+    return answer(
+        _TOOL, headline, data, actions=_after_applying(name, action, data.applied), warnings=warnings
+    )
 
 
 def _subject(catalog: Catalog, look: Survey | None, name: str, service: str | None) -> Subject:

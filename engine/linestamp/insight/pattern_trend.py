@@ -104,10 +104,19 @@ def pattern_trend(
         title = f"{data.pattern or name}: events a second, by {duration_text(step)}"
         actions = [
             Action("investigate", {"anchor": name, **look.arguments}, "See what moved before it."),
-            Action("dependency_check", present(pattern_hash=name), "Before cutting it, see what relies on it."),
+            Action(
+                "dependency_check", present(pattern_hash=name), "Before cutting it, see what relies on it."
+            ),
         ]
         images = [bar_chart(title, window, rates, spiking)] if chart else []
-        return answer("pattern_trend", _headline(data, step), data, actions=actions, warnings=look.warnings, images=images)
+        return answer(
+            "pattern_trend",
+            _headline(data, step),
+            data,
+            actions=actions,
+            warnings=look.warnings,
+            images=images,
+        )
 
 
 def _step(look: Survey, span: Window, bucket_size: str | None) -> int:
@@ -117,9 +126,13 @@ def _step(look: Survey, span: Window, bucket_size: str | None) -> int:
     step = max(1, -(-round(parse_duration(bucket_size)) // finest)) * finest
     if span.seconds / step > limits.MAX_POINTS:
         least = duration_text(look.step_for(span, limits.MAX_POINTS))
-        raise LinestampError(f"That makes over {limits.MAX_POINTS:,} buckets; use a bucket_size of {least} or more.")
+        raise LinestampError(
+            f"That makes over {limits.MAX_POINTS:,} buckets; use a bucket_size of {least} or more."
+        )
     if step != parse_duration(bucket_size):
-        look.warnings.append(f"The history has {duration_text(finest)} steps here, so buckets are {duration_text(step)}.")
+        look.warnings.append(
+            f"The history has {duration_text(finest)} steps here, so buckets are {duration_text(step)}."
+        )
     return step
 
 
@@ -127,7 +140,9 @@ def _fill_series(
     data: Trend, look: Survey, window: Window, step: int, scope: Scope
 ) -> tuple[list[float | None], list[bool]]:
     """Returns each bucket's rate, and whether it is part of a spike."""
-    events, sizes = (look.source.grid(window, step, scope, one).values.sum(axis=0) for one in ("events", "bytes"))
+    events, sizes = (
+        look.source.grid(window, step, scope, one).values.sum(axis=0) for one in ("events", "bytes")
+    )
     shares = look.watched_shares(window, step)
     watched = (shares > 0) | (events > 0)
     # A sliver of a bucket would make a few events look like a peak.
@@ -140,11 +155,15 @@ def _fill_series(
     data.series = Series(iso(window.start), step, listed(events), listed(sizes))
     data.peak_rate = max(data.average_rate, significant(rates.max()))
     if events.any():
-        data.last_seen_in_window = iso(min(look.window.end, window.start + (int(np.flatnonzero(events)[-1]) + 1) * step))
+        data.last_seen_in_window = iso(
+            min(look.window.end, window.start + (int(np.flatnonzero(events)[-1]) + 1) * step)
+        )
     seen = np.flatnonzero(shares > 0)
     if len(seen) >= 4:
         early, late = seen[: len(seen) // 2], seen[-(len(seen) // 4) :]
-        data.recent_change = change_of(*(events[part].sum() / shares[part].sum() / step for part in (early, late)))
+        data.recent_change = change_of(
+            *(events[part].sum() / shares[part].sum() / step for part in (early, late))
+        )
     usual = float(np.median(rates[watched])) if watched.any() else 0
     spread = 1.48 * float(np.median(abs(rates[watched] - usual))) if watched.any() else 0
     spiking = rates > max(2 * usual, usual + 5 * max(spread, np.sqrt(usual * step + 1) / step))
@@ -154,7 +173,9 @@ def _fill_series(
         for a, b in runs
     ]
     data.spikes = sorted(spikes, key=lambda spike: -spike.peak_rate)[:_SPIKES_SHOWN]
-    return [rate if seen else None for rate, seen in zip(rates.tolist(), watched, strict=True)], spiking.tolist()
+    return [
+        rate if seen else None for rate, seen in zip(rates.tolist(), watched, strict=True)
+    ], spiking.tolist()
 
 
 def _headline(data: Trend, step: int) -> str:
@@ -163,7 +184,9 @@ def _headline(data: Trend, step: int) -> str:
         f"{data.average_rate:g}/s; the busiest {duration_text(step)} averaged {data.peak_rate:g}/s."
     )
     if data.change and data.baseline:
-        text += f" Against {data.baseline.against.replace('_', ' ')}: {data.change.kind}, {data.change.in_words}."
+        text += (
+            f" Against {data.baseline.against.replace('_', ' ')}: {data.change.kind}, {data.change.in_words}."
+        )
     if data.recent_change and data.recent_change.kind not in ("steady", "rare"):
         text += f" Within the window: {data.recent_change.kind}, {data.recent_change.in_words}."
     return text

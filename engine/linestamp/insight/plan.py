@@ -5,33 +5,24 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from linestamp import limits_insight as limits
 from linestamp.errors import LinestampError
-from linestamp.insight.catalog import ERRORS, Catalog
+from linestamp.insight.catalog import Catalog
+from linestamp.insight.cuts import Cut, fewest_cuts, rule_fields
 from linestamp.insight.envelope import Action, Data, Envelope, answer
 from linestamp.insight.forecast import Forecaster
-from linestamp.insight.in_force import SPARE_ERRORS, InForce
+from linestamp.insight.in_force import InForce
 from linestamp.insight.references import Target, scan
 from linestamp.insight.rule_change import RuleChange, add_rules, undo_rules
 from linestamp.insight.rule_text import rules_toml
 from linestamp.insight.signature import POSITIONAL
 from linestamp.insight.survey import From, Period, To, present, survey
 from linestamp.insight.volumes import Price, Volume, cost_of, money_text, percent, price_of, volume_of
+from linestamp.meter.deltas import OVERFLOW
 from linestamp.rules import model
 from linestamp.settings import Settings
 from linestamp.units import size_text
-from linestamp_symbols.identity import is_hash
 
 _RULES_LISTED = 50
-
-
-class PlannedRule(Struct):
-    pattern_hash: str
-    pattern: str
-    service: str
-    action: str
-    saved_bytes: int
-    saved_percent: float
 
 
 class PlanForecast(Struct):
@@ -52,7 +43,7 @@ class Plan(Data, kw_only=True):
     reached: bool = False
     forecast: PlanForecast | None = None
     rule_count: int = 0
-    rules: list[PlannedRule] = []
+    rules: list[Cut] = []
     left_alone: dict[str, str] = {}
     rules_toml: str = ""
     applied: RuleChange | None = None
@@ -90,55 +81,56 @@ def plan(
         if not total.events:
             return look.nothing("plan", data, "to plan for ", asked)
         catalog, in_force = Catalog(settings, look.source), InForce(settings)
-        forecaster = Forecaster(settings, in_force)
         templates = 0 if service else look.source.books(look.window).template_bytes
-        saved = before = total.bytes - templates - forecaster.as_things_stand(total.rows)
-        volumes = volume_of(row for row in total.rows if row.severity not in ERRORS).split("pattern_hash")
-        gains = {name: forecaster.as_things_stand(one.rows) for name, one in volumes.items() if is_hash(name)}
-        protected = _protected(settings, catalog, in_force, volumes, exclude or [], look.warnings)
-    chosen = []
-    for name in sorted(gains, key=lambda name: -gains[name]):
-        if saved >= total.bytes * goal / 100 or not gains[name] or len(chosen) == limits.MAX_PATTERNS:
-            break
-        if name in protected:
-            data.left_alone[name] = protected[name]
-            continue
-        saved += gains[name]
-        label, chief = (volumes[name].chief(one) for one in ("pattern", "service"))
-        chosen.append(PlannedRule(name, label, chief, "offload", round(gains[name]), percent(gains[name], total.bytes)))
-    price, saved = price_of(settings, price_per_gb), round(saved)
-    shares = percent(saved, total.bytes), percent(before, total.bytes)
-    data.forecast = PlanForecast(total.bytes, total.bytes - saved, saved, *shares, cost_of(saved, price), price)
-    data.reached = saved >= int(total.bytes * goal / 100)
-    data.status = "ok" if data.reached else "partial"
+        protected = _protected(settings, catalog, in_force, total, exclude or [], look.warnings)
+    cuts = fewest_cuts(total, goal, Forecaster(settings, in_force), protected, templates)
+    price, saved, chosen = price_of(settings, price_per_gb), cuts.saved_bytes, cuts.chosen
+    shares = percent(saved, total.bytes), percent(cuts.saved_bytes_before, total.bytes)
+    data.forecast = PlanForecast(
+        total.bytes, total.bytes - saved, saved, *shares, cost_of(saved, price), price
+    )
+    data.reached, data.status = cuts.reached, "ok" if cuts.reached else "partial"
     data.rule_count, data.rules = len(chosen), chosen[:_RULES_LISTED]
-    data.left_alone = dict(list(data.left_alone.items())[:_RULES_LISTED])
-    common = present(action="offload", service=service, where=SPARE_ERRORS)
-    fields = [{"pattern": one.pattern_hash, **common, "reason": f"cut {goal:g}%: {one.pattern}"} for one in chosen]
+    data.left_alone = dict(list(cuts.left_alone.items())[:_RULES_LISTED])
+    fields = rule_fields(chosen, service)
     data.rules_toml = rules_toml(fields)
     headline, actions = _headline(data, data.forecast), []
     if apply and chosen:
         data.applied = add_rules(settings, fields, "plan")
         headline = f"Applied. {headline} {data.applied.in_words}"
         actions = [
-            Action("savings", present(service=service) | {"from": data.applied.at}, "Once traffic has flowed, measure it."),
+            Action(
+                "savings",
+                present(service=service) | {"from": data.applied.at},
+                "Once traffic has flowed, measure it.",
+            ),
             Action("plan", {"undo": True}, "Undo this."),
         ]
     elif chosen:
         actions = [
-            Action("dependency_check", {"pattern_hash": chosen[0].pattern_hash}, "See what relies on each pattern."),
+            Action(
+                "dependency_check",
+                {"pattern_hash": chosen[0].pattern_hash},
+                "See what relies on each pattern.",
+            ),
             Action("plan", asked | look.arguments | {"apply": True}, "Write these rules."),
         ]
-    return answer("plan", headline, data, actions=actions, warnings=look.warnings, truncated=len(chosen) > _RULES_LISTED)
+    return answer(
+        "plan", headline, data, actions=actions, warnings=look.warnings, truncated=len(chosen) > _RULES_LISTED
+    )
 
 
 def _percent_of(target: str | float) -> float:
-    found = re.fullmatch(r"(?:cut\s*)?(\d{0,3}[.,]?\d{1,17})\s*(%|percent)?", str(target).strip().lower(), re.ASCII)
+    found = re.fullmatch(
+        r"(?:cut\s*)?(\d{0,3}[.,]?\d{1,17})\s*(%|percent)?", str(target).strip().lower(), re.ASCII
+    )
     value = float(found[1].replace(",", ".")) if found else 0
     if found and not found[2] and value < 1:
         value *= 100
     if not 0 < value <= 100:
-        raise LinestampError(f"{str(target)[:40]!r} is not a share to cut. Write it like 50%, from above 0 to 100.")
+        raise LinestampError(
+            f"{str(target)[:40]!r} is not a share to cut. Write it like 50%, from above 0 to 100."
+        )
     return value
 
 
@@ -146,14 +138,18 @@ def _protected(
     settings: Settings,
     catalog: Catalog,
     in_force: InForce,
-    volumes: dict[str, Volume],
+    total: Volume,
     exclude: list[str],
     warnings: list[str],
 ) -> dict[str, str]:
     """The patterns to leave alone, each with the reason."""
     protected = {}
     if settings.dashboards:
-        targets = [Target.of(name, [one.chief("pattern")], catalog.statements(name)) for name, one in volumes.items()]
+        volumes = total.split("pattern_hash")
+        volumes.pop(OVERFLOW, None)
+        targets = [
+            Target.of(name, [one.chief("pattern")], catalog.statements(name)) for name, one in volumes.items()
+        ]
         found = scan(settings.dashboards, targets)
         protected = {one.pattern_hash: f"{one.file}:{one.line} refers to it" for one in found.references}
         warnings += [f"Not checked for references: {problem}" for problem in found.unread[:5]]
@@ -171,4 +167,8 @@ def _headline(data: Plan, forecast: PlanForecast) -> str:
     if not data.rule_count and data.reached:
         return f"No new rule is needed. Today's rules save {result}."
     text = f"Offloading {data.rule_count} pattern{'s' * (data.rule_count != 1)} saves {result}, with nothing discarded."
-    return text if data.reached else f"{text} {data.target_percent:g}% is out of reach with errors and protected patterns untouched."
+    return (
+        text
+        if data.reached
+        else f"{text} {data.target_percent:g}% is out of reach with errors and protected patterns untouched."
+    )

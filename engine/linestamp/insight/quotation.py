@@ -10,7 +10,9 @@ from msgspec import Struct
 _WORD = re.compile(r"[^\W_]+")
 _CLASS_OR_ESCAPE = re.compile(r"\\+[sSnrtb][+*?]?|\(\?[a-zA-Z:]+\)?")
 # What stands for a value, or separates alternatives, in regular expressions and globs.
-_WILDCARD = re.compile(r"\\+[dDwW][+*?]?|\.[*+]\??|\[\^?[^\]\s]{1,40}\][+*]|[*|%]|\$?\{\{?[\w .,]*\}\}?|\bOR\b|\bAND\b")
+_WILDCARD = re.compile(
+    r"\\+[dDwW][+*?]?|\.[*+]\??|\[\^?[^\]\s]{1,40}\][+*]|[*|%]|\$?\{\{?[\w .,]*\}\}?|\bOR\b|\bAND\b"
+)
 _QUERY_SYNTAX = re.compile(r"[=<>{]|\w\(|\w:\S|\s\|\s|^\s*[\w.-]+:\s|^\s*-\s")
 _MESSAGE_FIELD = r"(?:message|msg|log|body|_raw|text|line|content|textPayload)"
 _AFTER_FILTER = re.compile(
@@ -24,12 +26,71 @@ _QUERY_KEY = re.compile(
 )
 _FIELD_TERM = re.compile(rf"(?<![\w.@-])(?!@?{_MESSAGE_FIELD}\b)[\w.@-]+\s?(?:!?=|:(?=\S))\s?\S*")
 _FILLER = frozenset(
-    "a an and are as at be been by for from has have in into is it its no not of on or out the this to was were "
-    "will with".split()
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "be",
+        "been",
+        "by",
+        "for",
+        "from",
+        "has",
+        "have",
+        "in",
+        "into",
+        "is",
+        "it",
+        "its",
+        "no",
+        "not",
+        "of",
+        "on",
+        "or",
+        "out",
+        "the",
+        "this",
+        "to",
+        "was",
+        "were",
+        "will",
+        "with",
+    ]
 )
 _QUERY_WORDS = frozenset(
-    "index source search stats count table where limit fields filter parse rename dedup timechart chart query "
-    "false logs rollup last sort eval head rate message level status service".split()
+    [
+        "index",
+        "source",
+        "search",
+        "stats",
+        "count",
+        "table",
+        "where",
+        "limit",
+        "fields",
+        "filter",
+        "parse",
+        "rename",
+        "dedup",
+        "timechart",
+        "chart",
+        "query",
+        "false",
+        "logs",
+        "rollup",
+        "last",
+        "sort",
+        "eval",
+        "head",
+        "rate",
+        "message",
+        "level",
+        "status",
+        "service",
+    ]
 )
 _STEM = 5
 
@@ -64,7 +125,11 @@ class Message:
         self._joined = [f" {' '.join(words)} " for words in self._runs]
         self.needles = {word[:_STEM] for words in self._runs for word in words if _telling([word])}
         tokens = (token for fragment in fragments for token in _WORD.findall(fragment))
-        self._names = {token.lower() for token in tokens if len(token) >= 8 and re.search(r"[a-z][A-Z]|[A-Z]\d|^[A-Z]+$", token)}
+        self._names = {
+            token.lower()
+            for token in tokens
+            if len(token) >= 8 and re.search(r"[a-z][A-Z]|[A-Z]\d|^[A-Z]+$", token)
+        }
 
     @property
     def search_terms(self) -> list[str]:
@@ -105,11 +170,16 @@ class Message:
         """Telling runs of words in common, and whether the words around each could be the message's values."""
         shared = []
         for place, own in enumerate(self._runs):
-            for here, there in ((i, j) for i, word in enumerate(words) if word in own for j in range(len(own))):
+            for here, there in (
+                (i, j) for i, word in enumerate(words) if word in own for j in range(len(own))
+            ):
                 if words[here] != own[there] or (here and there and words[here - 1] == own[there - 1]):
                     continue
                 size = 1
-                while here + size < len(words) and words[here + size : here + size + 1] == own[there + size :][:1]:
+                while (
+                    here + size < len(words)
+                    and words[here + size : here + size + 1] == own[there + size :][:1]
+                ):
                     size += 1
                 run, rest = words[here : here + size], words[here + size :]
                 ends_open = there + size == len(own)
@@ -131,7 +201,9 @@ class Message:
         queries = [(lead + piece)[start:].partition("|")[0].partition("</")[0] for start in starts[:1]]
         for query in (*queries, *regexes):
             for alternative in re.split(r"\bOR\b|\?|\|", _FIELD_TERM.sub(" ", query)):
-                words = [word for word in _words(alternative) if word not in _QUERY_WORDS and _telling([word])]
+                words = [
+                    word for word in _words(alternative) if word not in _QUERY_WORDS and _telling([word])
+                ]
                 if words and all(self._holds([word]) for word in words):
                     return words
         return []

@@ -93,7 +93,12 @@ def _examine(
                 reported.add(key)
                 excerpt = before.rpartition("\n")[2] + text[start:end] + after.partition("\n")[0]
                 reference = Reference(
-                    targets[index].pattern_hash, str(path), line, verdict.by, verdict.matched, excerpt.strip()[:240]
+                    targets[index].pattern_hash,
+                    str(path),
+                    line,
+                    verdict.by,
+                    verdict.matched,
+                    excerpt.strip()[:240],
                 )
                 (result.references if verdict.refers else result.similar).append(reference)
 

@@ -49,7 +49,9 @@ def add_rules(settings: Settings, rules: Sequence[Fields], tool: str) -> RuleCha
     def edit(text: RuleText) -> str:
         leading = {rule.pattern: rule for rule in reversed(meaning(text.rules))}
         parsed = meaning(parse_rules(rules_toml(rules), "the new rule").rules)
-        new = [fields for fields, rule in zip(rules, parsed, strict=True) if leading.get(rule.pattern) != rule]
+        new = [
+            fields for fields, rule in zip(rules, parsed, strict=True) if leading.get(rule.pattern) != rule
+        ]
         return text.adding(new, tool, iso(int(time.time())))
 
     return _change(settings, edit)
@@ -72,7 +74,9 @@ def undo_rules(settings: Settings, wanted: Callable[[Mark], bool], what: str) ->
 def _change(settings: Settings, edit: Callable[[RuleText], str]) -> RuleChange:
     path = rule_file_of(settings)
     if path is None:
-        raise NotConfigured("No rule file is set.", "Give --rules FILE, the same file that the sidecar reads.")
+        raise NotConfigured(
+            "No rule file is set.", "Give --rules FILE, the same file that the sidecar reads."
+        )
     with _alone_in(path.resolve().parent):
         earlier_version = load_rules(path).version if path.exists() else ""
         before = path.read_bytes() if path.exists() else b""
@@ -81,14 +85,20 @@ def _change(settings: Settings, edit: Callable[[RuleText], str]) -> RuleChange:
             try:
                 replace_file(path, after)
             except OSError as error:
-                raise LinestampError(f"Cannot write {path}: {error.strerror}. Add the rule at its source.") from None
+                raise LinestampError(
+                    f"Cannot write {path}: {error.strerror}. Add the rule at its source."
+                ) from None
         version = load_rules(path).version if path.exists() else ""
         try:
-            liveness = _await_local(settings.state, path, version) or _await_fleet(settings, earlier_version, version)
+            liveness = _await_local(settings.state, path, version) or _await_fleet(
+                settings, earlier_version, version
+            )
         except _Refused as refusal:
             # Left in place, the file would keep the sidecar from starting next time.
             replace_file(path, before)
-            raise LinestampError(f"The sidecar refused the change, so {path} is as it was: {refusal}") from None
+            raise LinestampError(
+                f"The sidecar refused the change, so {path} is as it was: {refusal}"
+            ) from None
     return RuleChange(str(path), after != before, version, liveness, _next_second())
 
 
@@ -117,7 +127,12 @@ def _alone_in(folder: Path) -> Iterator[None]:
 
 def _await_local(state: Path, path: Path, version: str) -> Liveness | None:
     earlier = read_status(state)
-    if not (earlier and earlier.running and earlier.rules_path and Path(earlier.rules_path).resolve() == path.resolve()):
+    if not (
+        earlier
+        and earlier.running
+        and earlier.rules_path
+        and Path(earlier.rules_path).resolve() == path.resolve()
+    ):
         return None
     deadline = time.monotonic() + limits.RULE_RELOAD_SECONDS
     while time.monotonic() < deadline:

@@ -48,8 +48,12 @@ class RuleText:
 
     def marks(self) -> dict[int, Mark]:
         """The rules that a tool added, by their place in `rules`."""
-        found = {place: _MARK.match(self._lines[line - 1]) for place, line in enumerate(self._headers) if line}
-        return {place: Mark(mark[1], int(mark[2]), self.rules[place]) for place, mark in found.items() if mark}
+        found = {
+            place: _MARK.match(self._lines[line - 1]) for place, line in enumerate(self._headers) if line
+        }
+        return {
+            place: Mark(mark[1], int(mark[2]), self.rules[place]) for place, mark in found.items() if mark
+        }
 
     def adding(self, new: Sequence[Fields], tool: str, when: str) -> str:
         change = 1 + max((mark.change for mark in self.marks().values()), default=0)
@@ -60,7 +64,9 @@ class RuleText:
         for fields in new:
             block = f"# Added by linestamp {tool}, change {change}, at {when}.\n{rules_toml([fields])}"
             place = first_for.get(fields["pattern"], len(self.rules))
-            expected[place].insert(len(expected[place]) - (place < len(self.rules)), parse_rules(block).rules[0])
+            expected[place].insert(
+                len(expected[place]) - (place < len(self.rules)), parse_rules(block).rules[0]
+            )
             if place < len(self.rules):
                 line = self._start_of(place)
                 lines[line] = (block + "\n").replace("\n", self._newline) + lines[line]
@@ -78,7 +84,9 @@ class RuleText:
             first = self._headers[place] - 1
             end = self._headers[place + 1] if place + 1 < len(self._headers) else len(lines)
             keys = [line for line in range(first + 1, end) if self._lines[line].strip()[:1] not in ("", "#")]
-            spacers = [line for line in (keys[-1] + 1, first - 1) if lines[line : line + 1] == [self._newline]]
+            spacers = [
+                line for line in (keys[-1] + 1, first - 1) if lines[line : line + 1] == [self._newline]
+            ]
             for line in [first, *keys, *spacers[:1]]:
                 lines[line] = ""
         kept = [rule for place, rule in enumerate(self.rules) if place not in gone]

@@ -10,7 +10,16 @@ from linestamp.insight.in_force import InForce
 from linestamp.insight.signature import POSITIONAL
 from linestamp.insight.survey import From, Period, To, survey
 from linestamp.insight.times import duration_text
-from linestamp.insight.volumes import Price, Volume, cost_of, money_text, percent, price_of, significant, volume_of
+from linestamp.insight.volumes import (
+    Price,
+    Volume,
+    cost_of,
+    money_text,
+    percent,
+    price_of,
+    significant,
+    volume_of,
+)
 from linestamp.meter.deltas import RuleDelta
 from linestamp.meter.source import Books
 from linestamp.rules.model import Rule
@@ -86,10 +95,14 @@ def savings(
         name = Catalog(settings, look.source).resolve(pattern_hash) if pattern_hash else None
         everything = volume_of(look.source.totals(look.window))
         total = volume_of(
-            row for row in everything.rows if name in (None, row.pattern_hash) and service in (None, row.service)
+            row
+            for row in everything.rows
+            if name in (None, row.pattern_hash) and service in (None, row.service)
         )
         watched = percent(look.watched_seconds(look.window), look.window.seconds)
-        data = Savings(history=look.source.name, window=look.period, watched_percent=watched, pattern_hash=name)
+        data = Savings(
+            history=look.source.name, window=look.period, watched_percent=watched, pattern_hash=name
+        )
         if not total.events:
             return look.nothing("savings", data, "to measure ", {"pattern_hash": name, "service": service})
         books = look.source.books(look.window)
@@ -112,12 +125,20 @@ def savings(
             largest = {"pattern_hash": outcomes["offloaded"].chief("pattern_hash"), **look.arguments}
             actions.append(Action("retriever_query", largest, "Get withheld events back."))
             if not books.archive_bytes:
-                look.warnings.append("No archive writes are on record in the window, so their size is left out.")
-        actions.append(Action("top_patterns", {"cohort": "kept", **look.arguments}, "See what is still sent on."))
+                look.warnings.append(
+                    "No archive writes are on record in the window, so their size is left out."
+                )
+        actions.append(
+            Action("top_patterns", {"cohort": "kept", **look.arguments}, "See what is still sent on.")
+        )
         if watched < 99:
-            look.warnings.append(f"Only {watched:g}% of the window was watched. The rest is not counted at all.")
+            look.warnings.append(
+                f"Only {watched:g}% of the window was watched. The rest is not counted at all."
+            )
         cut = len(by_rule) > _RULES_SHOWN
-        return answer("savings", _headline(data, price), data, actions=actions, warnings=look.warnings, truncated=cut)
+        return answer(
+            "savings", _headline(data, price), data, actions=actions, warnings=look.warnings, truncated=cut
+        )
 
 
 def _add_totals(data: Savings, total: Volume, everything: Volume, books: Books) -> None:
@@ -131,12 +152,16 @@ def _add_totals(data: Savings, total: Volume, everything: Volume, books: Books) 
 
     data.template_bytes = round(books.template_bytes * share_of("compacted"))
     data.archive_bytes = round(books.archive_bytes * share_of("offloaded"))
-    data.stamp_bytes = sum(row.emitted_bytes - row.bytes for row in total.rows if row.outcome in ("passed", "tiered"))
+    data.stamp_bytes = sum(
+        row.emitted_bytes - row.bytes for row in total.rows if row.outcome in ("passed", "tiered")
+    )
     data.bytes_in, data.bytes_out = total.bytes, total.emitted_bytes + data.template_bytes
     data.saved_bytes = data.bytes_in - data.bytes_out
     data.saved_percent = percent(data.saved_bytes, data.bytes_in)
     data.saved_bytes_net_of_archive = data.saved_bytes - data.archive_bytes
-    data.by_outcome = [OutcomeSaving(name, one.events, one.bytes, one.emitted_bytes) for name, one in outcomes.items()]
+    data.by_outcome = [
+        OutcomeSaving(name, one.events, one.bytes, one.emitted_bytes) for name, one in outcomes.items()
+    ]
 
 
 def _money(data: Savings, price: float | None, archive_price: float | None) -> Money | None:
@@ -144,14 +169,18 @@ def _money(data: Savings, price: float | None, archive_price: float | None) -> M
         return None
     saved, storage = cost_of(data.saved_bytes, price) or 0, cost_of(data.archive_bytes, archive_price)
     unpriced = storage is None and data.archive_bytes > 0
-    return Money(price, saved, archive_price, storage, None if unpriced else significant(saved - (storage or 0), 6))
+    return Money(
+        price, saved, archive_price, storage, None if unpriced else significant(saved - (storage or 0), 6)
+    )
 
 
 def _by_rule(counted: list[RuleDelta], rules: dict[str, Rule]) -> list[RuleSaving]:
     found: dict[tuple[str, bool], RuleSaving] = {}
     for one in counted:
         pattern = rules[one.rule].pattern if one.rule in rules else None
-        saving = found.setdefault((one.rule, one.dry_run), RuleSaving(one.rule, pattern, one.action, one.dry_run))
+        saving = found.setdefault(
+            (one.rule, one.dry_run), RuleSaving(one.rule, pattern, one.action, one.dry_run)
+        )
         saving.events += one.events
         saving.bytes_in += one.bytes
         saving.bytes_out += one.emitted_bytes

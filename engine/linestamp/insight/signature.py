@@ -68,7 +68,9 @@ def call(tool: Tool, settings: Settings, given: Mapping[str, Any]) -> Envelope[D
     try:
         names = [argument.name for argument in arguments_of(tool)]
         if unknown := [name for name in given if name not in names]:
-            raise LinestampError(f"{tool.__name__} has no argument {unknown[0]!r}. It takes: {', '.join(names)}.")
+            raise LinestampError(
+                f"{tool.__name__} has no argument {unknown[0]!r}. It takes: {', '.join(names)}."
+            )
         present = {name: value for name, value in given.items() if value is not None}
         try:
             checked = msgspec.convert(present, input_type(tool), strict=False)

@@ -12,7 +12,17 @@ from linestamp.insight.envelope import Action, Data, Envelope, answer
 from linestamp.insight.in_force import InForce
 from linestamp.insight.survey import From, Period, Survey, To, present, survey
 from linestamp.insight.times import duration_text
-from linestamp.insight.volumes import KEPT, WITHHELD, Price, Volume, cost_of, money_text, percent, price_of, volume_of
+from linestamp.insight.volumes import (
+    KEPT,
+    WITHHELD,
+    Price,
+    Volume,
+    cost_of,
+    money_text,
+    percent,
+    price_of,
+    volume_of,
+)
 from linestamp.meter.deltas import OVERFLOW
 from linestamp.meter.source import Scope
 from linestamp.settings import Settings
@@ -80,11 +90,15 @@ def top_patterns(
     skip, from_, to = _read_cursor(cursor) if cursor else (0, from_, to)
     outcomes = {"kept": KEPT, "withheld": WITHHELD, "both": None}[cohort]
     scope = Scope(service=[service] if service else None, severity=_severities(severity), outcome=outcomes)
-    filters = present(service=service, severity=severity, cohort=cohort if outcomes else None, new_only=new_only)
+    filters = present(
+        service=service, severity=severity, cohort=cohort if outcomes else None, new_only=new_only
+    )
     with survey(settings, from_, to) as look:
         total = volume_of(look.source.totals(look.window, scope))
         volumes = total.split("pattern_hash")
-        data = Top(history=look.source.name, window=look.period, price_per_gb=price_of(settings, price_per_gb))
+        data = Top(
+            history=look.source.name, window=look.period, price_per_gb=price_of(settings, price_per_gb)
+        )
         data.total_events, data.total_bytes = total.events, total.bytes
         earlier: dict[str, float] = {}
         if comparison := comparison_for(look):
@@ -107,7 +121,9 @@ def top_patterns(
         page = dict(list(volumes.items())[skip : skip + limit])
         data.patterns = _describe(settings, look, scope, page, earlier, data)
         if OVERFLOW in volumes:
-            look.warnings.append("`overflow` sums the patterns past a sidecar's max_series; it is not a pattern.")
+            look.warnings.append(
+                "`overflow` sums the patterns past a sidecar's max_series; it is not a pattern."
+            )
         more = skip + limit < len(volumes)
         return answer(
             "top_patterns",
@@ -121,7 +137,12 @@ def top_patterns(
 
 
 def _describe(
-    settings: Settings, look: Survey, scope: Scope, page: dict[str, Volume], earlier: dict[str, float], data: Top
+    settings: Settings,
+    look: Survey,
+    scope: Scope,
+    page: dict[str, Volume],
+    earlier: dict[str, float],
+    data: Top,
 ) -> list[TopPattern]:
     if not page:
         return []
@@ -176,7 +197,11 @@ def _next_steps(data: Top, look: Survey) -> list[Action]:
     largest = next((one for one in real if one.action == "pass"), real[0])
     chosen = {"pattern_hash": largest.pattern_hash}
     return [
-        Action("investigate", {"anchor": mover.pattern_hash, **look.arguments}, f"See what moved with {mover.pattern}."),
+        Action(
+            "investigate",
+            {"anchor": mover.pattern_hash, **look.arguments},
+            f"See what moved with {mover.pattern}.",
+        ),
         Action("pattern_trend", chosen | look.arguments, f"See {largest.pattern} over time."),
         Action("dependency_check", chosen, "Before cutting it, see what relies on it."),
     ]

@@ -11,8 +11,10 @@ from linestamp.settings import Settings
 from linestamp_symbols.model import Level
 
 Price = Annotated[
-    Annotated[float, Meta(ge=0, le=1e9)] | None, "What the log backend charges for a GB. Without one, money is null."
+    Annotated[float, Meta(ge=0, le=1e9)] | None,
+    "What the log backend charges for a GB. Without one, money is null.",
 ]
+ERRORS = ("ERROR", "FATAL")
 WITHHELD = ("offloaded", "dropped")
 KEPT = ("passed", "compacted", "tiered")
 
@@ -46,7 +48,9 @@ class Volume(Struct, gc=False):
 
     @property
     def worst_level(self) -> Level:
-        return max((Level.__members__.get(row.severity, Level.UNKNOWN) for row in self.rows), default=Level.UNKNOWN)
+        return max(
+            (Level.__members__.get(row.severity, Level.UNKNOWN) for row in self.rows), default=Level.UNKNOWN
+        )
 
 
 def volume_of(rows: Iterable[Row]) -> Volume:

@@ -78,7 +78,9 @@ class Tools:
     async def list(self, _: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[self._describe(name, tool) for name, tool in self._tools.items()])
 
-    async def call(self, _: ServerRequestContext[Any], request: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call(
+        self, _: ServerRequestContext[Any], request: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         envelope = await anyio.to_thread.run_sync(self._run, request.name, dict(request.arguments or {}))
         pictures = [
             types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.mime_type)

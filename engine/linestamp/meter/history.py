@@ -187,7 +187,9 @@ def _earlier_replays(database: sqlite3.Connection, heads: Sequence[bytes], state
         "SELECT origin, head_size, head_digest FROM inputs JOIN origins ON id = origin WHERE complete"
     ).fetchall()
     sizes = {size for _, size, _ in inputs}
-    digests = {xxhash.xxh3_128_hexdigest(head[:size]) for head in heads for size in sizes if size <= len(head)}
+    digests = {
+        xxhash.xxh3_128_hexdigest(head[:size]) for head in heads for size in sizes if size <= len(head)
+    }
     again = {origin for origin, _, digest in inputs if digest in digests}
     if any(origin in again and digest not in digests for origin, _, digest in inputs):
         raise LinestampError(

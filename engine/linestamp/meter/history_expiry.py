@@ -52,9 +52,16 @@ def _thin(database: sqlite3.Connection, step: int, now: float) -> None:
 
 
 def remove_origins(database: sqlite3.Connection, origins: Sequence[int]) -> None:
-    for table, column in (("buckets", "origin"), ("series", "origin"), ("inputs", "origin"), ("origins", "id")):
+    for table, column in (
+        ("buckets", "origin"),
+        ("series", "origin"),
+        ("inputs", "origin"),
+        ("origins", "id"),
+    ):
         database.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(origin,) for origin in origins])
 
 
 def _forget_empty_hours(database: sqlite3.Connection) -> None:
-    database.execute("DELETE FROM thinned WHERE hour NOT IN (SELECT start FROM buckets WHERE step = ?)", (HOUR,))
+    database.execute(
+        "DELETE FROM thinned WHERE hour NOT IN (SELECT start FROM buckets WHERE step = ?)", (HOUR,)
+    )

@@ -14,7 +14,8 @@ from linestamp import limits_insight as limits
 from linestamp.meter import history_format as stored
 from linestamp.meter.deltas import RuleDelta
 from linestamp.meter.history_format import DAY, FINE, HOUR, LIVE, SECOND, STEPS
-from linestamp.meter.source import EVERYTHING, Books, Floats, Grid, Measure, Row, Scope, Window, join_spans
+from linestamp.meter.source import EVERYTHING, Books, Floats, Grid, Measure, Row, Scope, Window
+from linestamp.meter.spans import join_spans
 from linestamp_symbols.identity import IDENTITY_EPOCH
 
 _COMPLETE = "origin IN (SELECT id FROM origins WHERE complete)"
@@ -109,7 +110,9 @@ class EmbeddedSource:
 
     def seen_before(self, moment: int, hashes: Collection[str]) -> set[str]:
         _, rows, firsts = self._series
-        return {row.pattern_hash for row, first in zip(rows, firsts, strict=True) if first < moment} & {*hashes}
+        return {row.pattern_hash for row, first in zip(rows, firsts, strict=True) if first < moment} & {
+            *hashes
+        }
 
     def first_seen(self, pattern_hash: str) -> int | None:
         _, rows, firsts = self._series
@@ -118,7 +121,11 @@ class EmbeddedSource:
 
     def watched(self, window: Window) -> list[Window]:
         query = f"SELECT start, start + step FROM buckets WHERE {_IN_RANGE} AND origin = {LIVE}"
-        spans = [row for step, part in self._parts(window, FINE) for row in self._ask(query, step, *part.widened_to(step))]
+        spans = [
+            row
+            for step, part in self._parts(window, FINE)
+            for row in self._ask(query, step, *part.widened_to(step))
+        ]
         starts, ends = np.array(spans + self._replayed_spans, np.int64).reshape(-1, 2).T
         return join_spans(starts, ends, window, slack=FINE)
 
@@ -130,7 +137,9 @@ class EmbeddedSource:
         """Narrow each end down from its hour, as far as finer buckets remain."""
         ends = []
         for order in ("ASC", "DESC"):
-            query = f"SELECT start FROM buckets WHERE {_IN_RANGE} AND {condition} ORDER BY start {order} LIMIT 1"
+            query = (
+                f"SELECT start FROM buckets WHERE {_IN_RANGE} AND {condition} ORDER BY start {order} LIMIT 1"
+            )
             span = within
             for step in reversed(STEPS):
                 if found := self._ask(query, step, *span):
@@ -170,11 +179,15 @@ class EmbeddedSource:
             for sign, parts in ((1, self._parts(wide, HOUR)), (-1, margins)):
                 for _, share, ids, columns in self._buckets(parts):
                     for total, column in zip(sums, columns, strict=True):
-                        total[ids] += sign * (column if share == 1 else np.rint(column * share)).astype(np.int64)
+                        total[ids] += sign * (column if share == 1 else np.rint(column * share)).astype(
+                            np.int64
+                        )
             self._sums[window] = sums
         return self._sums[window]
 
-    def _buckets(self, parts: Iterable[tuple[int, Window]]) -> Iterator[tuple[Window, float, NDArray[np.int64], list[Floats]]]:
+    def _buckets(
+        self, parts: Iterable[tuple[int, Window]]
+    ) -> Iterator[tuple[Window, float, NDArray[np.int64], list[Floats]]]:
         """Each bucket's span within the window, the share of it that this is, its series, and their amounts."""
         query = f"SELECT start, cells FROM buckets WHERE {_IN_RANGE}"
         with stored.explained(self._path):

@@ -14,7 +14,8 @@ from linestamp.meter.deltas import RuleDelta
 from linestamp.meter.history_format import DAY, FINE, HOUR
 from linestamp.meter.prometheus_api import PrometheusApi, TooLarge, one_of
 from linestamp.meter.promql import STARTED, growth
-from linestamp.meter.source import EVERYTHING, Books, Grid, Measure, Row, Scope, Window, join_spans
+from linestamp.meter.source import EVERYTHING, Books, Grid, Measure, Row, Scope, Window
+from linestamp.meter.spans import join_spans
 from linestamp.settings import Settings
 
 _EVENTS = "linestamp_pattern_events_total"
@@ -52,7 +53,9 @@ class PrometheusSource:
             for (rule, action, outcome, dry_run), sums in self._table(counters, _RULE_LABELS, window)
         ]
         overheads = [self._selector(f"linestamp_{name}_bytes_total") for name in ("template", "archive")]
-        templates, archive = (self._sums(counter, (), window, self._cuts(window))[()] for counter in overheads)
+        templates, archive = (
+            self._sums(counter, (), window, self._cuts(window))[()] for counter in overheads
+        )
         return Books(rules, templates, archive)
 
     def grid(self, window: Window, step: int, scope: Scope, measure: Measure = "events") -> Grid:
@@ -66,7 +69,9 @@ class PrometheusSource:
         for piece in pieces:
             times, grown = np.array(piece.values).T
             columns = (np.rint(times).astype(int) - read - window.start) // step
-            np.add.at(values[hashes[piece.metric["pattern_hash"]]], columns.clip(0, values.shape[1] - 1), grown)
+            np.add.at(
+                values[hashes[piece.metric["pattern_hash"]]], columns.clip(0, values.shape[1] - 1), grown
+            )
         return Grid(window, step, list(hashes), values)
 
     def finest_step(self, window: Window) -> int:
@@ -102,7 +107,9 @@ class PrometheusSource:
 
     def rule_versions(self) -> set[str]:
         """The versions of the rule file that sidecars have loaded now."""
-        found = self.api.instant(f"count by (version) ({self._selector('linestamp_rules_info')})", time.time())
+        found = self.api.instant(
+            f"count by (version) ({self._selector('linestamp_rules_info')})", time.time()
+        )
         return {one.metric.get("version", "") for one in found}
 
     def _extent(self, selector: str) -> Window | None:
@@ -132,7 +139,9 @@ class PrometheusSource:
             half = seconds // 2
             return self._present(scope, by, end, half) | self._present(scope, by, end - half, seconds - half)
 
-    def _table(self, counters: list[str], by: Sequence[str], window: Window) -> Iterator[tuple[_Labels, list[int]]]:
+    def _table(
+        self, counters: list[str], by: Sequence[str], window: Window
+    ) -> Iterator[tuple[_Labels, list[int]]]:
         cuts = self._cuts(window)
         with ThreadPoolExecutor(len(counters)) as pool:
             columns = list(pool.map(lambda counter: self._sums(counter, by, window, cuts), counters))
@@ -143,13 +152,17 @@ class PrometheusSource:
         seconds = window.seconds + limits.PROMETHEUS_MEMORY_SECONDS
         restarted = self.api.instant(f"changes({self._started}[{seconds}s]) > 0", window.end)
         if sum(one.value[1] for one in restarted) > limits.PROMETHEUS_RESTARTS:
-            self.warnings.append("Sidecars restarted often; a few minutes before some restarts may be missing.")
+            self.warnings.append(
+                "Sidecars restarted often; a few minutes before some restarts may be missing."
+            )
             return []
         cuts = set()
         for sidecar in restarted:
             matchers = ",".join(one_of(label, [value]) for label, value in sidecar.metric.items())
             for series in self.api.instant(f"{STARTED}{{{matchers}}}[{window.seconds}s]", window.end):
-                cuts |= {after[0] - 0.001 for before, after in pairwise(series.values) if before[1] != after[1]}
+                cuts |= {
+                    after[0] - 0.001 for before, after in pairwise(series.values) if before[1] != after[1]
+                }
         return sorted(cuts)
 
     def _sums(self, counter: str, by: Sequence[str], window: Window, cuts: list[float]) -> Counter[_Labels]:
@@ -161,7 +174,9 @@ class PrometheusSource:
                 sums.update(self._sum_piece(counter, by, *piece, step))
         return sums
 
-    def _sum_piece(self, counter: str, by: Sequence[str], start: float, end: float, step: int) -> Counter[_Labels]:
+    def _sum_piece(
+        self, counter: str, by: Sequence[str], start: float, end: float, step: int
+    ) -> Counter[_Labels]:
         """A piece is shorter than a step, or a run of whole steps."""
         if end - start < 0.001:
             return Counter()
@@ -190,7 +205,13 @@ class PrometheusSource:
     def _labels(self) -> _Labels:
         """A scrape job that has its own `service` label renames ours."""
         renamed = "exported_service" in self.api.label_names(self._selector(_EVENTS), *self._kept)
-        return ("pattern_hash", "pattern", "exported_service" if renamed else "service", "severity", "outcome")
+        return (
+            "pattern_hash",
+            "pattern",
+            "exported_service" if renamed else "service",
+            "severity",
+            "outcome",
+        )
 
     @cached_property
     def _beacon(self) -> str:

@@ -1,15 +1,17 @@
 """What the tools need from a history, whether it is embedded or in Prometheus."""
 
 from collections.abc import Collection
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from linestamp.meter.deltas import RuleDelta
 
-Floats = NDArray[np.floating]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Floats: TypeAlias = "NDArray[np.floating]"
 Measure = Literal["events", "bytes"]
 
 
@@ -53,7 +55,9 @@ class Scope(Struct, frozen=True, kw_only=True):
     outcome: Collection[str] | None = None
 
     def conditions(self) -> dict[str, Collection[str]]:
-        return {name: values for name in self.__struct_fields__ if (values := getattr(self, name)) is not None}
+        return {
+            name: values for name in self.__struct_fields__ if (values := getattr(self, name)) is not None
+        }
 
 
 EVERYTHING = Scope()
@@ -108,15 +112,3 @@ class Source(Protocol):
         """From the first event on record to the last; or that of the replays alone."""
 
     def close(self) -> None: ...
-
-
-def join_spans(starts: NDArray[np.int64], ends: NDArray[np.int64], within: Window, slack: int) -> list[Window]:
-    """Merge spans that lie at most `slack` apart, and cut them to a window."""
-    if not len(starts):
-        return []
-    order = np.argsort(starts)
-    starts, ends = starts[order], np.maximum.accumulate(ends[order])
-    breaks = np.flatnonzero(starts[1:] > ends[:-1] + slack)
-    spans = zip(starts[np.r_[0, breaks + 1]].tolist(), ends[np.r_[breaks, -1]].tolist(), strict=True)
-    cut = (Window(max(start, within.start), min(end, within.end)) for start, end in spans)
-    return [span for span in cut if span.seconds > 0]
