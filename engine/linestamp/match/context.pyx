@@ -16,7 +16,7 @@ from linestamp.match.wordtable cimport WordTable, look_up
 from linestamp.match import vocabulary
 
 cdef WordTable CONTEXT_KEYS = WordTable(vocabulary.numbered(" ".join([
-    vocabulary.CONTEXT_KEYS, vocabulary.LEVEL_KEYS, vocabulary.TIME_KEYS, vocabulary.STREAM_KEYS,
+    vocabulary.CONTEXT_KEYS, vocabulary.LEVEL_KEYS, vocabulary.TIME_KEYS, vocabulary.CONTAINER_KEYS,
     "logger caller service",
 ])))
 cdef WordTable NEVER_NAMES = WordTable(vocabulary.numbered(vocabulary.NEVER_NAMES))

@@ -4,7 +4,7 @@
 from libc.stdint cimport uint32_t
 
 from linestamp.codec.span cimport Span, span_between, span_end
-from linestamp.match.chars cimport Text, is_blank, is_digit, is_letter, is_upper, is_word, small_number
+from linestamp.match.chars cimport Text, is_blank, is_digit, is_letter, is_lower, is_upper, is_word, small_number
 from linestamp.match.line cimport Line
 from linestamp.match.wordtable cimport WordTable, look_up_before
 
@@ -46,14 +46,14 @@ cdef bint take_place(Line* line, Text start, Text end, bint is_logger) noexcept 
         fill(&line.file, name, number - 1)
     elif number[-1] == c"@":
         fill(&line.logger, name, number - 1)
-    elif not is_logger:
-        return False  # a thread's number, or a port
-    elif name > start and name[-1] == c":":
+    elif name > start and name[-1] == c":" and not is_digit(name[0]):
         module = name_before(start, name - 1)
         fill(&line.logger, module, name - 1)
         fill(&line.function, name, number - 1)
-    else:
+    elif is_logger:
         fill(&line.logger, name, number - 1)
+    else:
+        return False  # a thread's number, or a port
     line.file_line = line.file_line or small_number(number, end - number)
     return True
 
@@ -88,9 +88,14 @@ cdef void read_evidence(Line* line) noexcept nogil:
         start, end = line.body + line.starts[index], line.body + line.starts[index + 1]
         if is_digit(start[0]):
             continue
-        while end > start and (is_blank(end[-1]) or end[-1] in b":]|"):
+        while end > start and (is_blank(end[-1]) or end[-1] in b":]}|"):
             end -= 1
         if not take_place(line, start, end, False) and start[0] == c"[" and is_logger_name(start + 1, end):
             whole = span_between(start + 1, end)
+    end = line.body + line.size - 1
+    if end[0] == c")":  # Kafka names the logger last
+        start = name_before(line.body, end)
+        if start[-1] == c"(" and start[-2] == c" " and is_lower(start[0]) and is_logger_name(start, end):
+            whole = span_between(start, end)
     if whole.size and line.logger.size == 0:
         line.logger = whole

@@ -18,6 +18,7 @@ cdef enum Meaning:
     LINE
     PRIORITY
     STREAM
+    CONTAINER
     KEPT_MEANINGS  # of the above, the best value is kept
     STAMP
     KUBERNETES

@@ -12,7 +12,7 @@ from linestamp.codec.msgpack cimport (
 from linestamp.codec.span cimport Span, span_between, span_end, span_is, span_literal
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.match.chars cimport Text, is_blank, is_digit, is_word
-from linestamp.match.wordtable cimport Words, WordTable, look_up_before
+from linestamp.match.wordtable cimport Words, WordTable, look_up, look_up_before
 
 from linestamp.match import vocabulary
 
@@ -20,7 +20,6 @@ cdef enum:
     DEEPEST = 3  # `log.origin.file.line`
     LONGEST_PAIR_PART = 256
     LABELS = NESTING + 1
-    CONTAINER = NESTING + 2
 
 
 def _ranked(names, meaning, top=FIRST_RANK):
@@ -32,7 +31,7 @@ cdef dict key_numbers(message_keys, service_keys, str stamp_key):
     for meaning, names in (
         (LEVEL, vocabulary.LEVEL_KEYS), (TIME, vocabulary.TIME_KEYS), (LOGGER, vocabulary.LOGGER_KEYS),
         (FUNCTION, vocabulary.FUNCTION_KEYS), (FILE, vocabulary.FILE_KEYS), (LINE, vocabulary.LINE_KEYS),
-        (PRIORITY, vocabulary.PRIORITY_KEYS), (STREAM, vocabulary.STREAM_KEYS),
+        (PRIORITY, vocabulary.PRIORITY_KEYS), (STREAM, "stream"), (CONTAINER, vocabulary.CONTAINER_KEYS),
     ):
         numbers |= _ranked(names.split(), meaning)
     numbers |= _ranked([*service_keys, *vocabulary.OTHER_SERVICE_KEYS.split()], SERVICE)
@@ -43,8 +42,27 @@ cdef dict key_numbers(message_keys, service_keys, str stamp_key):
 
 cdef WordTable KUBERNETES_KEYS = WordTable(
     _ranked(vocabulary.KUBERNETES_SERVICE_KEYS.split(), SERVICE, 2 * FIRST_RANK)
-    | {"labels": LABELS, "pod_name": CONTAINER, "namespace_name": CONTAINER}
+    | {"labels": LABELS, "namespace_name": NESTING}
 )
+cdef uint32_t POD_NAME = look_up(&KUBERNETES_KEYS.words, b"pod_name", 8)
+
+
+cdef Span without_pod_ids(Span name) noexcept nogil:
+    """`cart-5d9c7b6f4-x2x9z` is `cart`: the generated parts have a digit, or no vowel."""
+    cdef size_t place = name.size
+    cdef bint has_digit = False, has_vowel = False
+    while place > 1:
+        place -= 1
+        if name.data[place] != c"-":
+            has_digit |= is_digit(name.data[place])
+            has_vowel |= name.data[place] in b"aeiou"
+        elif is_digit(name.data[place + 1 if place + 1 < name.size else place]) or (
+            name.size - place > 5 and (has_digit or not has_vowel)
+        ):
+            name.size, has_digit, has_vowel = place, False, False
+        else:
+            break
+    return name
 
 
 cdef inline Text read_entry(
@@ -81,6 +99,8 @@ cdef Text walk_kubernetes(Text p, Text end, uint64_t count, Fields* fields, bint
             offer(fields, key, head_span(&value))
             if not in_labels:
                 fields.container += xxh3(value.payload, value.value) * key
+    if fields.ranks[<int>SERVICE] == POD_NAME and not in_labels:
+        fields.values[<int>SERVICE] = without_pod_ids(fields.values[<int>SERVICE])
     return p
 
 

@@ -14,7 +14,7 @@ from libc.string cimport memset
 
 from linestamp.codec.span cimport span_between
 from linestamp.match.chars cimport (
-    Text, closing_bracket, count_digits, count_letters, has_prefix, is_blank, is_digit, is_letter, is_upper,
+    Text, closing_bracket, count_digits, count_letters, digits_before, has_prefix, is_blank, is_digit, is_letter, is_upper,
     is_word, next_blank, skip_blanks, skip_name, small_number,
 )
 from linestamp.match.headerfield cimport (
@@ -39,7 +39,7 @@ cdef struct Scan:
     # Seen since the start, or since the logger.
     uint32_t time_size
     bint level
-    bint letter_level
+    bint any_name  # logcat and Rust's tracing always print a `name:` after the level
     bint bracket
     bint logger
     bint priority
@@ -57,7 +57,7 @@ cdef inline Text accept(Scan* scan, Text after) noexcept nogil:
 
 
 cdef inline Text start_over(Scan* scan, Text after) noexcept nogil:
-    scan.time_size = scan.level = scan.letter_level = scan.bracket = scan.logger = scan.comma_time = 0
+    scan.time_size = scan.level = scan.any_name = scan.bracket = scan.logger = scan.comma_time = 0
     return accept(scan, after)
 
 
@@ -75,7 +75,6 @@ cdef inline void note_time(Scan* scan, Text start, Text after) noexcept nogil:
 
 cdef inline void note_level(Scan* scan, uint32_t word, bint from_logger) noexcept nogil:
     scan.level = True
-    scan.letter_level = word & IS_LETTER
     scan.header.has_level |= from_logger
     if not scan.line.severity_is_firm:
         scan.line.severity = word & LEVEL_BITS
@@ -165,6 +164,9 @@ cdef uint32_t level_in_bracket(Scan* scan, Text p, Text closer, bint after_time)
     cdef uint32_t word = level_at(p)
     cdef Text after = p + count_letters(p)
     if word and (skip_blanks(after, closer) == closer or (after_time and word & STANDS_ALONE)):
+        p = skip_blanks(after, closer)
+        if p < closer and after[0] == c" " and scan.line.logger.size == 0:
+            scan.line.logger = span_between(p, closer)
         return word
     if word & (IS_LETTER | STANDS_ALONE) and after[0] == c" " and skip_time(after + 1) != NULL:
         note_time(scan, after + 1, skip_time(after + 1))
@@ -183,7 +185,7 @@ cdef inline Text take_bracket(Scan* scan, Text p) noexcept nogil:
     if closer == scan.end or (p[0] == c"(" and not is_blank(after[0])):
         return NULL
     if p[0] == c"[" and not scan.level:
-        time_end = skip_time(p + 1) if not scan.time_size else NULL
+        time_end = skip_time(p + 1)
         if time_end != NULL:
             note_time(scan, p + 1, time_end)
         word = level_in_bracket(scan, time_end if time_end != NULL else p + 1, closer, time_end != NULL)
@@ -215,8 +217,31 @@ cdef inline Text take_letter_level(Scan* scan, Text p, uint32_t word) noexcept n
         return take_logger(scan, after, skip_name(after), p + (p[0] == c":"))
     elif not (scan.time_size and is_blank(after[0]) and (scan.values or is_blank(after[1]))):
         return NULL
+    else:
+        scan.any_name = True
     note_level(scan, word, True)
     return accept(scan, after)
+
+
+cdef inline bint opens_crash(Text word, Text after) noexcept nogil:
+    """`Error:`, `panic:` and `fatal error:` come from a runtime, not from a logger."""
+    return after[0] == c":" and (has_prefix(word, "Error") or has_prefix(word, "panic") or after - word == 11)
+
+
+cdef Text skip_spans(Text p, Text end) noexcept nogil:
+    """Rust's tracing prints ` request{id=7}:load:` between the level and the logger."""
+    cdef Text after = p, name_end
+    cdef bint has_fields = False
+    while is_letter(after[1]):
+        name_end = skip_name(after + 1)
+        if name_end[0] == c"{":
+            name_end, has_fields = min(closing_bracket(name_end, end) + 1, end), True
+        if name_end[0] != c":":
+            break
+        after = name_end
+    if after > p and after[1] == c" " and (has_fields or has_prefix(skip_name(after + 2), "::")):
+        return after + 1
+    return p
 
 
 cdef inline Text take_level(Scan* scan, Text p) noexcept nogil:
@@ -234,14 +259,19 @@ cdef inline Text take_level(Scan* scan, Text p) noexcept nogil:
     cdef bint marked = (
         after[0] in b":|[\t" or (after[0] == c" " and (after[1] in b" |[" or has_prefix(after, " - ")))
     )
-    if not marked and not word & STANDS_ALONE:
+    if not marked and (not word & STANDS_ALONE or has_prefix(after, " =")):
         return NULL
     if scan.values or scan.words:
         if scan.level or not scan.time_size or (scan.words and not is_upper(p[1])):
             return NULL
         if not scan.comma_time and (scan.lower_words or (scan.words and not scan.values)):
             return NULL
-    note_level(scan, word, word & STANDS_ALONE or not (after[0] == c":" and p[0] in b"Epf" and p[3] != c"l"))
+    note_level(scan, word, not opens_crash(p, after))
+    if scan.time_size == TRACING_TIME and after[-7] == c"Z" and after[0] == c" ":
+        scan.any_name = True
+        return accept(scan, skip_spans(after, scan.end))
+    if has_prefix(after, " in ") and scan.comma_time and skip_name(after + 4)[0] == c":":  # Flask
+        return take_logger(scan, after + 4, skip_name(after + 4), skip_name(after + 4) + 1)
     if after[0] == c":" and is_word(after[1]) and word & STANDS_ALONE:  # Python's `INFO:name:message`
         name_end = skip_name(after + 1)
         while name_end[0] == c"-":
@@ -274,18 +304,20 @@ cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
     if after[-1] == c":":
         if not is_qualified(field) and not scan.level:
             return False
-        return is_class_name(field, scan.letter_level or scan.time_size == TRACING_TIME)
+        return is_class_name(field, scan.any_name)
     if following[0] == c"|" or after[0] == c"\t":
         return scan.in_columns and not is_pair(following)
-    if following[0] in b"-:" and is_blank(following[1]):
+    if following[0] in b"-:" and is_blank(following[1 + (following[1] == c"-")]):
         return not is_capitals(field) and not is_pair(field.start)
     if not scan.level or is_pair(following):
         return False
-    if following - after > 2 or (following - after == 2 and scan.letter_level):
+    if following - after > 2 or (following - after == 2 and scan.any_name):
         return True
     if not is_qualified(field):
         return False
-    return following[0] == c"[" or (is_letter(following[0]) and next_blank(following) < scan.end)
+    if following[0] == c"[" or (scan.bracket and following[0] != c"("):
+        return True
+    return is_letter(following[0]) and next_blank(following) < scan.end
 
 
 cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
@@ -305,7 +337,8 @@ cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
         return take_tag(scan, after)
     if (scan.time_size or scan.level) and not (scan.logger or scan.words or is_digit(p[0])):
         if is_logger(scan, field):
-            return take_logger(scan, p, after - (after[-1] == c":"), after)
+            dot = digits_before(after - 1) - 1 if after[-1] == c"]" else after - (after[-1] == c":")
+            return take_logger(scan, p, dot, after)
     if is_last or (is_pair(p) and not is_digit(p[0])):
         return NULL
     if is_value(field):
@@ -335,11 +368,11 @@ cdef inline Text take_field(Scan* scan, Text p) noexcept nogil:
         after = take_time(scan, p)
     elif is_letter(p[0]):
         after = take_level(scan, p)
-        if after == NULL and is_upper(p[0]) and p[3] in b" ," and not scan.level:
+        if after == NULL and is_upper(p[0]) and not scan.level and (p[3] in b" ," or not scan.time_size):
             after = take_time(scan, p)
     elif p[0] == c"<":
         return take_level(scan, p + 1) if is_letter(p[1]) else take_priority(scan, p)
-    elif p[0] in b"{\"":
+    elif p[0] == c'"' or (p[0] == c"{" and not is_letter(p[1])):
         return NULL
     if after != NULL:
         return after

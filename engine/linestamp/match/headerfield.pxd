@@ -1,3 +1,4 @@
+# cython: wraparound=True
 # The forms that one field of a header can have. A field ends at a blank or a bar.
 
 from libc.stdint cimport uint32_t
@@ -39,7 +40,7 @@ cdef inline bint is_pair(Text p) noexcept nogil:
 
 
 cdef inline bint is_separator(const Field* field) noexcept nogil:
-    return field.start[0] in b"-:>" and field.end - field.start <= 3 and field.end[-1] == field.start[0] and (
+    return field.start[0] in b"-:>*#" and field.end - field.start <= 3 and field.end[-1] == field.start[0] and (
         not is_word(field.start[1])
     )
 
@@ -66,8 +67,8 @@ cdef inline bint ends_in_id(Text end) noexcept nogil:
 
 
 cdef inline bint is_caller(const Field* field) noexcept nogil:
-    """`file.go:12`, with or without a `:` or `]` after it."""
-    cdef Text end = field.end - (field.end[-1] in b":]")
+    """`file.go:12`, with or without a `:`, `]` or `}` after it."""
+    cdef Text end = field.end - (field.end[-1] in b":]}")
     cdef Text number = digits_before(end)
     return number < end and number[-1] == c":" and is_letter(number[-2])
 

@@ -13,12 +13,12 @@ from linestamp.codec.span cimport Span, span, span_between, span_end, span_find_
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.match.body cimport blank_lines, load_body, trim_end
 from linestamp.match.chars cimport (
-    Text, closing_quote, is_blank, is_digit, is_upper, skip_blanks, small_number,
+    Text, closing_quote, has_prefix, is_blank, is_digit, is_upper, skip_blanks, skip_name, small_number,
 )
 from linestamp.match.context cimport is_context_key
 from linestamp.match.evidence cimport read_evidence
 from linestamp.match.fields cimport (
-    FILE, FIRST_RANK, FUNCTION, LEVEL, LINE, LOGGER, MESSAGE, PRIORITY, SERVICE, STREAM, TIME, Fields,
+    CONTAINER, FILE, FIRST_RANK, FUNCTION, LEVEL, LINE, LOGGER, MESSAGE, PRIORITY, SERVICE, STREAM, TIME, Fields,
     clear_fields, key_numbers, offer, read_fields, write_pairs,
 )
 from linestamp.match.header cimport Header, read_header
@@ -87,6 +87,13 @@ cdef inline bint number_of(const Fields* fields, int meaning, uint64_t* number) 
     return is_digit(value.data[0]) and is_digit(value.data[value.size - 1])
 
 
+cdef inline bint take_stream(Line* line, Span name) noexcept nogil:
+    if not (span_is(name, "stdout") or span_is(name, "stderr")):
+        return False
+    line.stream += name.data[3]
+    return True
+
+
 cdef void take_fields(Line* line, const Fields* fields, Text limit) noexcept nogil:
     """The outermost layer knows the time, service and stream best; the innermost, the level and the code."""
     cdef uint64_t number
@@ -107,17 +114,17 @@ cdef void take_fields(Line* line, const Fields* fields, Text limit) noexcept nog
         if line.service.data[0] == c"/":  # Docker's container names
             line.service = span(line.service.data + 1, line.service.size - 1)
     line.stream += fields.container
+    if fields.ranks[<int>CONTAINER]:
+        line.stream += xxh3(fields.values[<int>CONTAINER].data, fields.values[<int>CONTAINER].size)
     if fields.ranks[<int>STREAM]:
-        line.stream += xxh3(fields.values[<int>STREAM].data, fields.values[<int>STREAM].size)
+        take_stream(line, fields.values[<int>STREAM])
     if fields.ranks[<int>LOGGER]:
         line.logger = fields.values[<int>LOGGER]
     if fields.ranks[<int>FUNCTION]:
         line.function = fields.values[<int>FUNCTION]
-    if fields.ranks[<int>FILE]:
-        if span_is(fields.values[<int>FILE], "stdout") or span_is(fields.values[<int>FILE], "stderr"):
-            line.stream += fields.values[<int>FILE].data[3]  # Docker's driver calls the stream `source`
-        else:
-            line.file = fields.values[<int>FILE]
+    # Docker's driver calls the stream `source`.
+    if fields.ranks[<int>FILE] and not take_stream(line, fields.values[<int>FILE]):
+        line.file = fields.values[<int>FILE]
     if fields.ranks[<int>LINE] and number_of(fields, LINE, &number):
         line.file_line = number
 
@@ -246,6 +253,8 @@ cdef bint open_message(Memory* memory, Line* line, const Header* header, int lay
     cdef Text message = line.body + line.message, end = line.body + line.size
     if line.rest.size and message_is_on_next_line(line, header):
         read_evidence(line)
+        if line.logger.size == 0:
+            line.logger = span_between(message, skip_name(message))
         open_text(memory, line, line.rest, NULL, layer + 1)
         return True
     if header.ends_in_pair:
@@ -267,7 +276,7 @@ cdef void open_text(Memory* memory, Line* line, Span text, Text origin, int laye
         text = span(text.data + skipped, text.size - skipped)
     if split_cri(text, &cri):
         line.time = line.time if line.time.size else cri.time
-        line.stream += xxh3(cri.stream.data, cri.stream.size)
+        take_stream(line, cri.stream)
         text = cri.content
     text = trim_end(text)
     cdef bint may_open = layer < MOST_LAYERS
@@ -275,7 +284,7 @@ cdef void open_text(Memory* memory, Line* line, Span text, Text origin, int laye
         return
     load_body(line, &memory.bodies[layer], text, origin + (text.data - given) if origin != NULL else NULL)
     cdef Header header = read_header(line, 0)
-    if header.has_level:
+    if header.has_level and (header.has_time or not has_prefix(line.body + header.prefix, "    ")):
         line.role = LOGGED
     if may_open and open_message(memory, line, &header, layer):
         return

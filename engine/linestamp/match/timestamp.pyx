@@ -113,7 +113,7 @@ cdef Text skip_time(Text p) noexcept nogil:
             return skip_zone(skip_figures(p)) if is_clock(p) else NULL
         second = count_digits(after)
         if second == 0:
-            return skip_named_date(p) if first <= 2 and is_upper(after[0]) and is_month(after) else NULL
+            return skip_named_date(p) if is_upper(after[0]) and is_month(after) else NULL
         if second > 2 or mark not in b"-/.":
             return NULL
         after += second

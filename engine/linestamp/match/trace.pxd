@@ -20,6 +20,7 @@ cdef enum:
     LINK  # `Caused by:` and the like; from here on, roles that never stand alone
     FRAME
     PYTHON_FRAME
+    GO_FUNCTION
 
 cdef enum:  # what a Binder has seen since the head
     NO_HEAD

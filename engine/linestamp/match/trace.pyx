@@ -1,62 +1,91 @@
 # cython: wraparound=True
 """The lines of stack traces, in the spelling of each runtime."""
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcmp
 
+from linestamp.codec.simd cimport lowest_bit
 from linestamp.codec.span cimport span_between, span_find, span_literal
 from linestamp.match.chars cimport (
     Text, count_digits, digits_before, find_either, has_prefix, has_suffix, is_blank, is_digit, is_letter,
-    is_upper, is_word, next_blank, skip_blanks, skip_name,
+    is_lower, is_upper, is_word, next_blank, skip_blanks, skip_name,
 )
 from linestamp.match.line cimport UNKNOWN, WARN
-from linestamp.match.wordtable cimport WordTable, look_up
 
-import re
-
-# How a line starts, and its role. No two start with the same word.
+# How a line starts, and its role.
 PHRASES = {
-    "Traceback (most recent call last)": TRACEBACK,
-    "Exception in thread ": CRASH,
-    "Unhandled exception": CRASH,
-    "Uncaught ": CRASH,
-    "panic: ": CRASH,
-    "fatal error: ": CRASH,
-    "terminate called ": CRASH,
-    "Segmentation fault": CRASH,
-    "Caused by:": LINK,
-    "During handling of the above exception": LINK,
-    "The above exception was the direct cause": LINK,
-    "Stack trace:": LINK,
-    "Backtrace:": LINK,
-    "stack backtrace:": LINK,
-    "stacktrace]": LINK,
-    "note: ": NAMED_LINK,
-    "created by ": CALL,
-    "signal SIG": LINK,
-    "exit status ": CALL,
-    "Node.js v": LINK,
-    "Aborted (core dumped)": LINK,
+    b"Traceback (most recent call last)": TRACEBACK,
+    b"Exception in thread ": CRASH,
+    b"Unhandled exception": CRASH,
+    b"Uncaught ": CRASH,
+    b"panic: ": CRASH,
+    b"fatal error: ": CRASH,
+    b"Fatal error: ": CRASH,
+    b"PHP Fatal error: ": CRASH,
+    b"terminate called ": CRASH,
+    b"Segmentation fault": CRASH,
+    b"Caused by:": LINK,
+    b"During handling of the above exception": LINK,
+    b"The above exception was the direct cause": LINK,
+    b"Stack trace:": LINK,
+    b"Backtrace:": LINK,
+    b"stack backtrace:": LINK,
+    b"[stacktrace]": LINK,
+    b"note: run with `RUST_BACKTRACE": LINK,
+    b"note: Some details are omitted": LINK,
+    b"PHP Stack trace:": LINK,
+    b"PHP  ": FRAME,
+    b"created by ": CALL,
+    b"[signal SIG": LINK,
+    b"exit status ": CALL,
+    b"Node.js v": LINK,
+    b"--- End of ": FRAME,
+    b"Aborted (core dumped)": LINK,
 }
 
-cdef enum:
-    NAMED_LINK = 32  # a link only if it is Rust's advice
 
 cdef struct Phrase:
     const char* text
+    size_t size
     uint8_t role
 
+
 cdef Phrase[32] KNOWN
+cdef uint32_t[3][256] CANDIDATES  # a bit for each phrase that has this byte in this place
+
+for number, (text, role) in enumerate(PHRASES.items()):
+    KNOWN[number].text, KNOWN[number].size, KNOWN[number].role = <bytes>text, len(text), role
+    for place in range(3):
+        CANDIDATES[place][text[place]] |= 1 << number
 
 
-cdef dict index_phrases():
-    for number, (text, role) in enumerate(ENCODED.items(), 1):
-        KNOWN[number].text = <bytes>text
-        KNOWN[number].role = role
-    return {re.match(r"[\w.]+", text)[0]: number for number, text in enumerate(PHRASES, 1)}
+cdef inline uint8_t role_of_phrase(Text p) noexcept nogil:
+    cdef uint32_t candidates = CANDIDATES[0][p[0]] & CANDIDATES[1][p[1]] & CANDIDATES[2][p[2]]
+    cdef const Phrase* phrase
+    while candidates:
+        phrase = &KNOWN[lowest_bit(candidates)]
+        if memcmp(p, phrase.text, phrase.size) == 0:
+            return phrase.role
+        candidates &= candidates - 1
+    return PLAIN
 
 
-ENCODED = {text.encode(): role for text, role in PHRASES.items()}
-cdef WordTable FIRST_WORDS = WordTable(index_phrases())
+cdef inline Text last_part(Text p, Text after) noexcept nogil:
+    while after > p and after[-1] != c".":
+        after -= 1
+    return after
+
+
+cdef inline bint is_go_function(Text p, Text end) noexcept nogil:
+    """As zap and pkg/errors print one, with no arguments: `net/http.(*conn).serve`."""
+    cdef Text name = last_part(p, end)
+    if name == p or not is_lower(p[0]) or skip_name(name) != end or find_either(p, end, c":", c"=") < end:
+        return False
+    if name[-2] == c")" or has_prefix(p, "runtime.") or has_prefix(p, "main.main"):
+        return True
+    if has_prefix(p, "main.") or find_either(p, end, c"/", c"/") < end:
+        return is_upper(name[0]) or has_prefix(name, "func") or end - name > 4
+    return False
 
 
 cdef inline bint names_exception(Text p, Text after) noexcept nogil:
@@ -64,7 +93,10 @@ cdef inline bint names_exception(Text p, Text after) noexcept nogil:
         return False
     if after - p == 5 and after[0] != c":":
         return False
-    return has_suffix(after, "Error") or has_suffix(after, "Exception") or has_suffix(after, "Throwable")
+    if has_suffix(after, "Error") or has_suffix(after, "Exception") or has_suffix(after, "Throwable"):
+        return True
+    cdef Text last = last_part(p, after)  # any class in a package, such as `com.example.OutOfStock`
+    return after[0] == c":" and is_upper(last[0]) and is_lower(p[0]) and last_part(p, last - 1) > p
 
 
 cdef inline Text skip_class(Text p) noexcept nogil:
@@ -113,13 +145,10 @@ cdef uint8_t trace_role(Text p, Text end) noexcept nogil:
     if is_blank(p[0]):
         p = skip_blanks(p, end)
         return indented_role(p, end) if p < end else BLANK
-    cdef Text word = p + (p[0] == c"["), after = skip_class(word), field_end
-    cdef const Phrase* phrase = &KNOWN[look_up(&FIRST_WORDS.words, word, after - word)]
-    if phrase != KNOWN and has_prefix(word, phrase.text):
-        if phrase.role != NAMED_LINK:
-            return phrase.role
-        if has_prefix(p, "note: run with") or has_prefix(p, "note: Some details"):
-            return LINK
+    cdef uint8_t role = role_of_phrase(p)
+    if role != PLAIN:
+        return role
+    cdef Text after = skip_class(p), field_end
     if names_exception(p, after):
         return EXCEPTION
     if after[0] == c" ":
@@ -129,18 +158,20 @@ cdef uint8_t trace_role(Text p, Text end) noexcept nogil:
             return CRASH_WITH_TEXT if end[-1] == c":" else CRASH
         if has_prefix(p, "Next ") and names_exception(p + 5, skip_class(p + 5)):
             return LINK
-        if has_prefix(p, "PHP Stack trace:") or has_prefix(p, "at ") and end[-1] == c")":
-            return FRAME
-        return FRAME if has_prefix(p, "PHP  ") else PLAIN
+        return FRAME if has_prefix(p, "at ") and end[-1] == c")" and is_digit(end[-2]) else PLAIN
     field_end = next_blank(p)
-    if is_numbered_frame(p) or has_prefix(p, "--- End of"):
+    if is_numbered_frame(p):
         return FRAME
+    if has_prefix(p, "==") and has_suffix(field_end, "==ERROR:"):  # the sanitizers
+        return CRASH_WITH_TEXT
     if is_ruby_place(p):
         return CRASH if end[-1] == c")" else FRAME
     if field_end == end and ends_in_line_number(end) and (p[0] == c"/" or p[4] == c":"):
         return CRASH_WITH_TEXT  # Node names the file, then quotes the line
     if end[-1] == c")" and is_word(p[0]) and find_either(p, field_end, c"(", c"(") < field_end:
         return CALL
+    if field_end == end and is_go_function(p, end):
+        return GO_FUNCTION
     if end - p <= 2 and end[-1] in b"}^":
         return INDENTED
     return NAMED if is_letter(p[0]) and (after == end or has_prefix(after, ": ")) else PLAIN
@@ -175,7 +206,7 @@ cdef bint joins(const Binder* binder, uint8_t role) noexcept nogil:
 cdef uint8_t state_after(uint8_t state, uint8_t role) noexcept nogil:
     if role == TRACEBACK or role == PYTHON_FRAME:
         return IN_PYTHON
-    if role == GOROUTINE:
+    if role == GOROUTINE or role == GO_FUNCTION:
         return IN_GO
     if role == CRASH_WITH_TEXT:
         return AWAITING_TEXT

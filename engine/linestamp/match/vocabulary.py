@@ -34,6 +34,7 @@ UNITS: Final = """
 """
 CONSTANTS: Final = "true false True False TRUE FALSE null NULL nil None NaN undefined"
 HTTP_METHODS: Final = "GET HEAD POST PUT PATCH DELETE OPTIONS CONNECT"
+PATH_BEGINNINGS: Final = "http https ws wss grpc tcp udp unix file ftp hdfs gs redis postgres mysql C D"
 BEFORE_NAME: Final = "user User USER username Username"
 BEFORE_FOR_NAME: Final = "password publickey"
 
@@ -90,15 +91,15 @@ FUNCTION_KEYS: Final = "function func funcName func_name code.function caller_me
 FILE_KEYS: Final = "caller source pathname filename file code.filepath caller_file_name"
 LINE_KEYS: Final = "line lineno line_number code.lineno caller_line_number"
 OTHER_SERVICE_KEYS: Final = "serviceName SYSLOG_IDENTIFIER ident container_name CONTAINER_NAME"
-STREAM_KEYS: Final = "stream container_id CONTAINER_ID"
+CONTAINER_KEYS: Final = "container_id CONTAINER_ID"
 NESTING_KEYS: Final = "fields resource origin src"
 # Under `kubernetes` and its `labels`.
-KUBERNETES_SERVICE_KEYS: Final = "app.kubernetes.io/name app_kubernetes_io/name app k8s-app container_name"
+KUBERNETES_SERVICE_KEYS: Final = "app.kubernetes.io/name app_kubernetes_io/name app k8s-app container_name pod_name"
 # Added by a logging layer to any line, so they say nothing of which statement printed it.
 CONTEXT_KEYS: Final = """
     trace_id traceId traceID traceid TraceId trace.id span_id spanId spanID spanid SpanId span.id trace_flags
     trace_sampled dd.trace_id dd.span_id request_id requestId requestID req_id reqId correlation_id
-    correlationId pid tid thread thread_name hostname _p logtag kubernetes docker
+    correlationId pid tid thread thread_name hostname stream _p logtag kubernetes docker
 """
 # In an event with no message, the values of these say what happened.
 KIND_KEYS: Final = "event event_type eventType action op operation type kind method"

@@ -28,6 +28,7 @@ cdef enum:
     BEFORE_NAME
     BEFORE_FOR_NAME
     HTTP_METHOD
+    PATH_BEGINNING
 
 cdef WordTable ROLES = WordTable(
     vocabulary.numbered(vocabulary.CONSTANTS, ALWAYS_VALUE)
@@ -36,6 +37,7 @@ cdef WordTable ROLES = WordTable(
     | vocabulary.numbered(vocabulary.BEFORE_NAME, BEFORE_NAME)
     | vocabulary.numbered(vocabulary.BEFORE_FOR_NAME, BEFORE_FOR_NAME)
     | vocabulary.numbered(vocabulary.HTTP_METHODS, HTTP_METHOD)
+    | vocabulary.numbered(vocabulary.PATH_BEGINNINGS, PATH_BEGINNING)
 )
 
 
@@ -70,6 +72,8 @@ cdef inline uint64_t ends_holding(uint64_t tokens, uint64_t bits) noexcept nogil
 cdef Text take_word(Shape* shape, Text word, Text after, Text end, uint32_t role, bint dotted) noexcept nogil:
     """Keep the word unless it is a value. Returns where to go on."""
     if role == ALWAYS_VALUE or (role == VALUE_AFTER_NUMBER and word[-1] == c" " and is_digit(word[-2])):
+        return after
+    if role == PATH_BEGINNING and after[0] == c":" and after[1] in b"/\\":
         return after
     if is_host_or_file(word, after) if dotted else is_hex_id(word, after):
         return after
