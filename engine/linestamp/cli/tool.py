@@ -14,6 +14,7 @@ from linestamp.insight.envelope import Envelope, Failure
 from linestamp.insight.signature import Argument, Tool, arguments_of, call
 from linestamp.settings import Settings
 
+HISTORY_SETTINGS = ("state", "library", "rules", "prometheus", "prometheus_headers", "prometheus_selector")
 _BARE = "_bare"
 
 

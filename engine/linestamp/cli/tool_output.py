@@ -7,6 +7,7 @@ from typing import Any
 
 from linestamp.cli.terminal import printable
 from linestamp.insight.envelope import Envelope, Failure
+from linestamp.insight.volumes import amount_text
 
 _COMMAND_OF = {
     "resolve_batch": "replay",
@@ -47,6 +48,10 @@ def show_envelope(
 def say(text: str) -> None:
     """Print lines of ours. A value from a log that may hold a line break goes through `printable` first."""
     print("\n".join(map(printable, text.split("\n"))))
+
+
+def money(amount: float | None) -> str:
+    return "" if amount is None else amount_text(amount)
 
 
 def _flags(arguments: Mapping[str, Any]) -> Iterator[str]:

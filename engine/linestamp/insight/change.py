@@ -48,6 +48,10 @@ class Baseline(Struct):
     against: Literal["last_week", "previous_window"]
     window: Period
 
+    @property
+    def in_words(self) -> str:
+        return "the same window last week" if self.against == "last_week" else "the window just before"
+
 
 class Comparison(Struct):
     baseline: Baseline

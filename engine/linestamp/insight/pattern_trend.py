@@ -185,7 +185,7 @@ def _headline(data: Trend, step: int) -> str:
     )
     if data.change and data.baseline:
         text += (
-            f" Against {data.baseline.against.replace('_', ' ')}: {data.change.kind}, {data.change.in_words}."
+            f" Against {data.baseline.in_words}: {data.change.kind}, {data.change.in_words}."
         )
     if data.recent_change and data.recent_change.kind not in ("steady", "rare"):
         text += f" Within the window: {data.recent_change.kind}, {data.recent_change.in_words}."

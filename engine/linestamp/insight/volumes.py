@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -73,7 +74,11 @@ def money_text(size: float, price_per_gb: float | None) -> str:
     cost = cost_of(size, price_per_gb)
     if cost is None:
         return ""
-    return f" (worth {f'{cost:,.2f}' if abs(cost) >= 0.1 else f'{cost:.2g}'} at {price_per_gb:g} a GB)"
+    return f" (worth {amount_text(cost)} at {price_per_gb:g} a GB)"
+
+
+def amount_text(amount: float) -> str:
+    return f"{amount:,.2f}" if abs(amount) >= 0.1 or not amount else f"{Decimal(f'{amount:.2g}'):f}"
 
 
 def percent(part: float, whole: float) -> float:

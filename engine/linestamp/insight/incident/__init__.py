@@ -1,0 +1,1 @@
+"""The analysis behind `investigate`: arrays in, findings out."""
