@@ -77,6 +77,12 @@ def load_all(paths: Iterable[str | os.PathLike[str]]) -> Library:
     )
 
 
+def is_library(path: Path) -> bool:
+    """Whether the file starts as one, sound or not."""
+    with path.open("rb") as file:
+        return file.read(4) == _MAGIC[:4]
+
+
 def save(library: Library, path: str | os.PathLike[str]) -> Library:
     """Writes the file whole or not at all. Returns the library with its version."""
     body = msgspec.msgpack.encode(_Body(library.statements, library.generation, library.reserved))

@@ -72,8 +72,8 @@ def build(
     """
     from linestamp_symbols.build import build as build_library  # loads the parsers
 
-    if out.is_dir() or any(out.resolve() == path.resolve() for path in paths):
-        raise LinestampError(f"--out {out} is a folder or an input; name the library file to write")
+    if out.is_dir() or (out.is_file() and out.stat().st_size and not library.is_library(out)):
+        raise LinestampError(f"--out {out} is not a library, so it is left alone; name the file to write")
     earlier = library.load(previous) if previous else None
     with progress("Reading", None) as update:
         result = build_library(

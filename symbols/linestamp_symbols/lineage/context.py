@@ -5,10 +5,13 @@ Words survive reformatting, which lines don't, and a byte per word gives none of
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import eq
 from zlib import crc32
 
 _BEFORE, _INSIDE, _AFTER = 12, 6, 12
+_END = _BEFORE + _INSIDE
+_OUTWARD = (slice(_BEFORE - 1, None, -1), slice(_END - 1, _BEFORE - 1, -1), slice(_END, None))
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 _LINES_SEARCHED = 12
 _BYTES_SEARCHED = 600
@@ -39,13 +42,22 @@ def sketch_lines(lines: Sequence[bytes], first: int, last: int) -> bytes:
 
 def neighbours(context: bytes) -> Neighbours:
     """Adjacent words, by the part they are in. Single words such as `if` are near every call."""
-    parts = (context[:_BEFORE], context[_BEFORE : _BEFORE + _INSIDE], context[_BEFORE + _INSIDE :])
+    parts = (context[:_BEFORE], context[_BEFORE:_END], context[_END:])
     return frozenset((index, a, b) for index, part in enumerate(parts) for a, b in pairwise(part) if a and b)
 
 
 def overlap(a: Neighbours, b: Neighbours) -> float:
     """From 0 for unrelated code to 1 for the same."""
     return 2 * len(a & b) / (len(a) + len(b)) if a and b else 0.0
+
+
+def nearness(a: bytes, b: bytes) -> float:
+    """From 0 to 1, by how far out from the call two sketches agree. Twins in a row share their far words."""
+    total = 0.0
+    for outward in _OUTWARD:
+        agreed = sum(1 for _ in takewhile(bool, map(eq, a[outward], b[outward])))
+        total += 1 - 0.6**agreed
+    return total / len(_OUTWARD)
 
 
 def _digest(words: Sequence[bytes]) -> bytes:

@@ -80,7 +80,8 @@ def _pair_twins(old: list[_Call], new: list[_Call]) -> None:
     else:
         same_rank = 0.25 if len(old) == len(new) else 0.001
         scores = {
-            (a, b): context.overlap(a.neighbours, b.neighbours)
+            (a, b): 2 * context.nearness(a.site.context, b.site.context)
+            + 0.5 * context.overlap(a.neighbours, b.neighbours)
             + 0.2 * (a.site.level == b.site.level)
             + 0.5 * (a.site.file == b.site.file)
             + same_rank * (old_rank == new_rank)
