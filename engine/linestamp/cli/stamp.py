@@ -1,9 +1,8 @@
 import sys
-from pathlib import Path
-from typing import Annotated
 
 import typer
 
+from linestamp.cli.log_files import Files, Service
 from linestamp.cli.options import with_settings
 from linestamp.cli.terminal import warn
 from linestamp.match.loading import load_matcher
@@ -12,12 +11,6 @@ from linestamp.replay.blocks import Intake, identified_blocks
 from linestamp.replay.files import find_files
 from linestamp.replay.stamps import StampWriter
 from linestamp.settings import Settings
-
-Files = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Log files or folders, compressed or not. Default: standard input."),
-]
-Service = Annotated[str | None, typer.Option(help="For lines that name no service. Default: the file's name.")]
 
 
 @with_settings("library")

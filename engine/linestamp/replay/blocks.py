@@ -28,6 +28,8 @@ class Intake:
 
     files: int = 0
     size: int = 0
+    position: int = 0
+    """Like `size`, but in the files as stored, which may be compressed."""
     blank_lines: int = 0
     warnings: list[str] = field(default_factory=list)
     damaged: bool = False
@@ -55,9 +57,11 @@ def identified_blocks(
 
 
 def _entries(file: LogFile, reader: LineReader, intake: Intake, promptly: bool) -> Iterator[tuple[bytes, int]]:
+    start = intake.position
     try:
         for data in file.blocks(promptly=promptly):
             intake.size += len(data)
+            intake.position = start + file.position
             yield reader.feed(data)
     except DamagedFile as error:
         intake.warnings.append(str(error))
