@@ -18,7 +18,9 @@ def describe(figure: Figure) -> str:
     bounds = ((">=", figure.at_least), ("<=", figure.at_most))
     target = " ".join(f"{sign} {bound:g}" for sign, bound in bounds if bound is not None)
     verdict = "MISSED" if figure.missed else "met" if target else ""
-    return f"  {figure.name:<62} {value:>10} {figure.unit:<5} {target:<9} {verdict:<6} {figure.detail}".rstrip()
+    return (
+        f"  {figure.name:<62} {value:>10} {figure.unit:<5} {target:<9} {verdict:<6} {figure.detail}".rstrip()
+    )
 
 
 def main() -> None:

@@ -40,7 +40,9 @@ def port_of(sidecar):
 
 def written(folder):
     def lines():
-        found = [line for path in (folder / "var/log/stamped").glob("*") for line in path.open() if "}" in line]
+        found = [
+            line for path in (folder / "var/log/stamped").glob("*") for line in path.open() if "}" in line
+        ]
         return found if len(found) >= len(LINES) else None
 
     return [json.JSONDecoder().raw_decode(line, line.index("{"))[0] for line in wait_until(lines)]
@@ -60,7 +62,8 @@ def test_fluent_bit_loop(syntax, tmp_path, start_sidecar):
 
 
 @pytest.mark.parametrize(
-    "config", ["fluent-bit/aggregator.yaml", "fluent-bit/aggregator.conf", "kubernetes/app-pod/fluent-bit.yaml"]
+    "config",
+    ["fluent-bit/aggregator.yaml", "fluent-bit/aggregator.conf", "kubernetes/app-pod/fluent-bit.yaml"],
 )
 def test_fluent_bit_to_an_aggregator(config, tmp_path, start_sidecar, next_hop):
     with running("fluent-bit", config, tmp_path, {24224: port_of(start_sidecar(forward=next_hop.url))}):
@@ -81,7 +84,9 @@ def test_fluent_bit_accepts_the_daemonsets_config():
 
 
 def test_fluentd_sends(tmp_path, start_sidecar, next_hop):
-    with running("fluentd", "fluentd/sender.conf", tmp_path, {24224: port_of(start_sidecar(forward=next_hop.url))}):
+    with running(
+        "fluentd", "fluentd/sender.conf", tmp_path, {24224: port_of(start_sidecar(forward=next_hop.url))}
+    ):
         assert_stamped(next_hop.wait_for(len(LINES)), "message")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 LINESTAMP = str(Path(sys.executable).with_name("linestamp"))
-INSTALLED_BY_CI = {"minio", "prometheus", "promtool", "zstd", "javac", "kustomize"}
+INSTALLED_BY_CI = {"minio", "prometheus", "promtool", "zstd", "jq", "javac", "kustomize"}
 
 
 def need(program):

@@ -43,10 +43,17 @@ def test_a_part_that_never_ends_is_kept():
 
 
 def test_a_line_past_the_limit_is_cut_with_nothing_lost():
-    assert [record["log"] for record in read(b"abcdefghij\nabcd\n", max_line=4)] == ["abcd", "efgh", "ij", "abcd"]
+    assert [record["log"] for record in read(b"abcdefghij\nabcd\n", max_line=4)] == [
+        "abcd",
+        "efgh",
+        "ij",
+        "abcd",
+    ]
 
 
-@pytest.mark.parametrize(("date", "moved"), [(1798859045.25, True), (20270102, False), (1798859045250, False)])
+@pytest.mark.parametrize(
+    ("date", "moved"), [(1798859045.25, True), (20270102, False), (1798859045250, False)]
+)
 def test_a_live_line_takes_fluent_bits_date(date, moved):
     line = json.dumps({"date": date, "log": "a"}).encode()
     assert read(line, stored=False) == [{"log": "a"} if moved else {"date": date, "log": "a"}]
@@ -55,7 +62,9 @@ def test_a_live_line_takes_fluent_bits_date(date, moved):
 
 LINES = st.lists(
     st.binary(max_size=30)
-    | st.sampled_from([f"{TIME} {stream} {flag} text".encode() for stream in ("stdout", "stderr") for flag in "PF"])
+    | st.sampled_from(
+        [f"{TIME} {stream} {flag} text".encode() for stream in ("stdout", "stderr") for flag in "PF"]
+    )
     | st.sampled_from([b"{}", b'{"a": [1]}', b"\r", b"y" * 200])
 )
 

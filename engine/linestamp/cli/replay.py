@@ -12,8 +12,8 @@ from linestamp.cli.log_files import Files, Service
 from linestamp.cli.options import with_settings
 from linestamp.cli.terminal import print_table, printable, progress, warn
 from linestamp.errors import LinestampError
-from linestamp.insight.resolve_batch import DEFAULT_LIMIT, Resolved, summarize
 from linestamp.insight.envelope import failure
+from linestamp.insight.resolve_batch import DEFAULT_LIMIT, Resolved, summarize
 from linestamp.replay.files import LogFile, find_files
 from linestamp.replay.run import Replay
 from linestamp.settings import Settings
@@ -29,15 +29,20 @@ def replay(
     files: Files = None,
     *,
     given_flags: Mapping[str, Any],
-    out: Annotated[Path | None, typer.Option(help="Write what the next hop would get, as JSON lines.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write what the next hop would get, as JSON lines.")
+    ] = None,
     report: Annotated[Path | None, typer.Option(help="Write a self-contained HTML report.")] = None,
     state: Annotated[
         Path | None, typer.Option(help="Keep the history and withheld events here, for the other commands.")
     ] = None,
-    propose: Annotated[Path | None, typer.Option(help="Write the proposed rules to this new file.")] = None,
+    propose: Annotated[
+        Path | None, typer.Option(help="Write your rules and the proposed ones to a new file.")
+    ] = None,
     service: Service = None,
     limit: Annotated[
-        int | None, typer.Option(min=1, help=f"Patterns to list. Default: {_TABLE_ROWS}; {DEFAULT_LIMIT} in JSON.")
+        int | None,
+        typer.Option(min=1, help=f"Patterns to list. Default: {_TABLE_ROWS}; {DEFAULT_LIMIT} in JSON."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole answer as JSON.")] = False,
 ) -> None:
@@ -69,7 +74,8 @@ def replay(
 
         report.write_text(render(envelope, run.timeline, [file.name for file in found]), encoding="utf-8")
     if propose:
-        propose.write_text(envelope.data.proposal.rules_toml, encoding="utf-8")
+        in_force = settings.rules.read_text("utf-8-sig") + "\n" if settings.rules else ""
+        propose.write_text(in_force + envelope.data.proposal.rules_toml, encoding="utf-8")
     if as_json:
         sys.stdout.buffer.write(msgspec.json.encode(envelope) + b"\n")
     elif out != _STANDARD_OUTPUT:

@@ -1,6 +1,7 @@
 """Write to a terminal. Text from logs stays text: it can be neither an escape sequence nor markup."""
 
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -32,12 +33,14 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     from rich.table import Table
     from rich.text import Text
 
-    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+    console = Console(width=shutil.get_terminal_size((_PIPE_WIDTH, 24)).columns)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for header in headers:
         justify_right = header.startswith(">")
         table.add_column(
-            header.lstrip(">~"), justify="right" if justify_right else "left", no_wrap=not header.startswith("~")
+            header.lstrip(">~"),
+            justify="right" if justify_right else "left",
+            no_wrap=not header.startswith("~"),
         )
     for row in rows:
         table.add_row(*(Text(printable(str(cell)), no_wrap=True, overflow="ellipsis") for cell in row))

@@ -137,11 +137,17 @@ def summarize(replay: Replay, limit: int, price: float | None) -> Envelope[Resol
         proposal=propose(total, replay.totals.template_bytes, replay.pipeline.rules),
     )
     actions = [
-        Action("dependency_check", {"pattern_hash": rule.pattern_hash}, "Before cutting it, see what relies on it.")
+        Action(
+            "dependency_check",
+            {"pattern_hash": rule.pattern_hash},
+            "Before cutting it, see what relies on it.",
+        )
         for rule in data.proposal.rules[:1]
     ]
     headline = _headline(data, replay.totals.span_ns)
-    return answer("resolve_batch", headline, data, actions=actions, warnings=intake.warnings, truncated=bool(rest))
+    return answer(
+        "resolve_batch", headline, data, actions=actions, warnings=intake.warnings, truncated=bool(rest)
+    )
 
 
 def _describe(

@@ -2,13 +2,11 @@
 
 from collections import Counter, defaultdict
 
+import msgspec
 from msgspec import Struct
 
 from linestamp.codec.json_out import to_json
 from linestamp.match.inspector import Inspector
-
-import msgspec
-
 
 _TOP_VALUES = 5
 _MOST_VARIABLES = 16

@@ -56,7 +56,9 @@ def identified_blocks(
     return (job() for job in jobs()) if promptly else run_ahead(jobs())
 
 
-def _entries(file: LogFile, reader: LineReader, intake: Intake, promptly: bool) -> Iterator[tuple[bytes, int]]:
+def _entries(
+    file: LogFile, reader: LineReader, intake: Intake, promptly: bool
+) -> Iterator[tuple[bytes, int]]:
     start = intake.position
     try:
         for data in file.blocks(promptly=promptly):
@@ -76,4 +78,6 @@ def _entries(file: LogFile, reader: LineReader, intake: Intake, promptly: bool) 
     intake.blank_lines += reader.blank_lines
     if reader.cut_lines:
         longest = size_text(limits.FILE_LINE_BYTES)
-        intake.warnings.append(f"{file.name}: {reader.cut_lines:,} lines over {longest} were cut into several")
+        intake.warnings.append(
+            f"{file.name}: {reader.cut_lines:,} lines over {longest} were cut into several"
+        )

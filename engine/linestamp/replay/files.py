@@ -121,7 +121,13 @@ def find_files(paths: Sequence[Path], tag: str | None = None) -> list[LogFile]:
 
 def pasted_lines(text: str, tag: str | None) -> LogFile:
     data = text.encode(errors="surrogateescape")
-    return LogFile("the pasted text", tag or "pasted", lambda: io.BufferedReader(io.BytesIO(data)), len(data), time.time_ns())
+    return LogFile(
+        "the pasted text",
+        tag or "pasted",
+        lambda: io.BufferedReader(io.BytesIO(data)),
+        len(data),
+        time.time_ns(),
+    )
 
 
 def _standard_input() -> LogFile:

@@ -38,7 +38,9 @@ class Replay:
         self.intake = Intake()
         self.totals = Totals()
         self.timeline = Timeline() if timeline else None
-        self.examples = Examples(*((limits.VARIABLE_EVENTS, limits.VARIABLE_EVENTS_EACH) if variables else (0, 1)))
+        self.examples = Examples(
+            *((limits.VARIABLE_EVENTS, limits.VARIABLE_EVENTS_EACH) if variables else (0, 1))
+        )
         self._keeper: Keeper | None = None
 
     def run(

@@ -16,7 +16,7 @@ _SIGNATURES = {
 }
 _CONTROL = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
 _JSON_ARRAY = re.compile(rb'\s*\[\s*\{\s*"')
-_INDENTED_JSON = re.compile(rb'\s*\{\r?\n(?:(?:[ \t].*|[{}],?\r?|\r?)\n)+.*\Z')
+_INDENTED_JSON = re.compile(rb"\s*\{\r?\n(?:(?:[ \t].*|[{}],?\r?|\r?)\n)+.*\Z")
 _MARKUP = re.compile(rb"\s*<(?:!doctype html|html)", re.IGNORECASE)
 
 

@@ -38,7 +38,9 @@ class Timeline:
         running = list(accumulate(self.total[start] for start in starts))
         margin = running[-1] * _STRAY_SHARE
         first = next(start for start, size in zip(starts, running, strict=True) if size > margin)
-        last = next(start for start, size in zip(starts, running, strict=True) if size >= running[-1] - margin)
+        last = next(
+            start for start, size in zip(starts, running, strict=True) if size >= running[-1] - margin
+        )
         step = next(step for step in _STEPS if step >= self.step and (last - first) / step < _MOST_SHOWN)
         return range(first - first % step, last + 1, step)
 

@@ -60,7 +60,9 @@ def _chart(timeline: Timeline, axis: range) -> dict[str, object]:
         "step": duration_text(axis.step),
         "peak": max(sizes),
         "bars": list(zip(times, sizes, errors, strict=True)),
-        "ticks": dict.fromkeys(times[round(tick * (len(times) - 1) / (_TICKS - 1))] for tick in range(_TICKS)),
+        "ticks": dict.fromkeys(
+            times[round(tick * (len(times) - 1) / (_TICKS - 1))] for tick in range(_TICKS)
+        ),
     }
 
 
@@ -70,4 +72,6 @@ def _trend(sizes: Sequence[int]) -> str:
     groups = [sizes[start : start + width] for start in range(0, len(sizes), width)]
     means = [sum(group) / len(group) for group in groups]
     peak = max(means) or 1
-    return " ".join(f"{100 * at / (len(means) - 1):.0f},{19 - 18 * mean / peak:.0f}" for at, mean in enumerate(means))
+    return " ".join(
+        f"{100 * at / (len(means) - 1):.0f},{19 - 18 * mean / peak:.0f}" for at, mean in enumerate(means)
+    )

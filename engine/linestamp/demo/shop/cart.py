@@ -9,7 +9,9 @@ class CartStore:
 
     def get(self, user: str) -> list[str]:
         items = self._carts.setdefault(user, [])
-        log.debug("Cart cache lookup for user %s returned %d items from shard %d", user, len(items), len(user) % 4)
+        log.debug(
+            "Cart cache lookup for user %s returned %d items from shard %d", user, len(items), len(user) % 4
+        )
         return items
 
     def add(self, user: str, product: str) -> None:

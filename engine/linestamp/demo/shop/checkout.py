@@ -8,7 +8,9 @@ log = logging.getLogger(__name__)
 
 def charge(order: str, cents: int, chance: random.Random) -> None:
     if chance.random() < 0.1:
-        log.warning("Payment gateway is slow, retrying order %s after %d ms", order, chance.randrange(50, 900))
+        log.warning(
+            "Payment gateway is slow, retrying order %s after %d ms", order, chance.randrange(50, 900)
+        )
     if chance.random() < 0.03:
         raise ConnectionError("the payment gateway closed the connection")
     log.info("Charged %d cents for order %s", cents, order)

@@ -1,0 +1,23 @@
+import re
+
+import pytest
+from typer.testing import CliRunner
+
+from linestamp.cli.main import COMMANDS, app
+from tests.support.programs import linestamp
+
+SUBCOMMANDS = ["symbols build", "symbols diff", "symbols show", "rules check", "rules migrate"]
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS, *SUBCOMMANDS])
+def test_every_help_has_an_example(command):
+    result = CliRunner().invoke(app, [*command.split(), "--help"])
+    assert result.exit_code == 0
+    assert re.search(rf"Examples?:.*linestamp\s+{command.partition(' ')[0]}", result.output, re.DOTALL)
+
+
+def test_the_demo_saves_bytes_and_gets_the_lines_back(tmp_path):
+    output = linestamp("demo", cwd=tmp_path, env={"LINESTAMP_ARCHIVE": "elsewhere"}).stdout
+    assert int(re.search(r"(\d+)% less", output)[1]) > 40
+    assert output.partition("$ linestamp query")[2].count("Cart cache lookup for user") == 3
+    assert not list(tmp_path.iterdir())
