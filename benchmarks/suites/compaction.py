@@ -1,8 +1,8 @@
 """How much smaller `compact` makes the messages of each Loghub set, with no library.
 
 Each set runs through the pipeline under one `"*"` rule, and must expand to its exact bytes. A figure is the
-mean over the sets. Templates are counted two ways: each template's record once, and as they are sent, which is
-again on every day of event time that uses them. A 2,000-line sample spreads that cost over very few lines.
+mean over the sets. Templates are counted two ways: each template's record once, and as they are sent, which
+is again on every day of event time that uses them. A 2,000-line sample has few lines to bear that cost.
 """
 
 from collections.abc import Iterator

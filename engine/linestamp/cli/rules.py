@@ -10,6 +10,7 @@ from typing import Annotated
 import msgspec
 import typer
 
+from linestamp.cli.migrate import migrate
 from linestamp.cli.options import with_settings
 from linestamp.cli.terminal import print_table, printable
 from linestamp.errors import LinestampError
@@ -78,6 +79,9 @@ def check(
         print(f"and {len(reviews) - len(shown):,} more; --json lists them all")
     if unknown_because:
         print(printable(f"Traffic was not checked: {unknown_because}"))
+
+
+app.command()(migrate)
 
 
 def _occurring(settings: Settings) -> tuple[set[tuple[str, str]] | None, str]:

@@ -38,8 +38,13 @@ cdef inline void table_free(Table* table) noexcept nogil:
     memset(table, 0, sizeof(Table))
 
 
+cdef inline TableSlot* table_home(const Table* table, uint64_t key) noexcept nogil:
+    """Where the search for a key starts."""
+    return table.slots + ((key * 0x9E3779B97F4A7C15ULL) >> 32 & table.mask) if table.mask else NULL
+
+
 cdef inline TableSlot* table_probe(const Table* table, uint64_t key) noexcept nogil:
-    cdef size_t place = (key * 0x9E3779B97F4A7C15ULL) >> 32 & table.mask
+    cdef size_t place = table_home(table, key) - table.slots
     while table.slots[place].key != key and table.slots[place].key != 0:
         place = (place + 1) & table.mask
     return &table.slots[place]

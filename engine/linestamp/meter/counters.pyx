@@ -50,9 +50,10 @@ cdef class Counters:
         bint covered,
     ) except -1:
         self.labels[pattern_hash] = (label, self.labels.get(pattern_hash, (None, 0))[1] + 1)
-        service_label = span_bytes(service).decode(errors="backslashreplace")
-        name = SeriesName(pattern_hash, label, service_label, SEVERITIES[severity], OUTCOMES[outcome], covered)
-        return self.patterns.add(key, name)
+        spelt = span_bytes(service).decode(errors="backslashreplace")
+        return self.patterns.add(
+            key, SeriesName(pattern_hash, label, spelt, SEVERITIES[severity], OUTCOMES[outcome], covered)
+        )
 
     def describe(self, series):
         return self.patterns.name(series)

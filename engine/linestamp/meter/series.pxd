@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from linestamp.codec.buffer cimport Buffer
+from linestamp.codec.simd cimport prefetch
 from linestamp.codec.table cimport Table, table_find
 
 
@@ -44,6 +45,12 @@ cdef inline int32_t find_series(SeriesTable table, uint64_t key) noexcept:
 
 cdef inline Series* series_at(SeriesTable table, int32_t place) noexcept:
     return <Series*>table.rows.data + place
+
+
+cdef inline void prefetch_series(SeriesTable table, uint64_t key) noexcept:
+    cdef int32_t place = find_series(table, key)
+    if place != NO_SERIES:
+        prefetch(&series_at(table, place).pins)
 
 
 cdef inline void count_event(SeriesTable table, int32_t place, uint64_t size, uint64_t emitted) noexcept:

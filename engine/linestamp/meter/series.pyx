@@ -51,9 +51,10 @@ cdef class SeriesTable:
             total, drained = series.total, series.drained
             series.drained, series.active, series.grown = total, now, False
             self.first_grown = series.next_grown
-            grown.append(
-                (name, total.events - drained.events, total.bytes - drained.bytes, total.emitted - drained.emitted)
-            )
+            grown.append((
+                name, total.events - drained.events, total.bytes - drained.bytes,
+                total.emitted - drained.emitted,
+            ))
         return grown
 
     def expire(self, double before):

@@ -25,7 +25,6 @@ cdef class Pipeline:
     cdef Stream frame_stream
     cdef list idle_readers
     cdef Reader label_reader
-    cdef dict tag_services
     cdef object lock
     cdef bint live
     cdef int64_t batches
@@ -36,5 +35,5 @@ cdef class Pipeline:
     cpdef Batch decide(self, Identified identified, Stream stream=*, bytes salt=*)
     cdef str label(self, Batch batch, const Event* event)
     cdef int decide_events(self, Batch batch, Rulebook book, Stream stream) except -1
-    cdef int32_t pattern_series(self, Batch batch, Rulebook book, const Event* event, const Lead* lead) except -1
-    cdef int32_t rule_series(self, Rulebook book, int32_t rule, uint8_t outcome) except -1
+    cdef int32_t pattern_series(self, Batch batch, const Event* event, const Lead* lead) except -1
+    cdef int32_t rule_series(self, int32_t rule, uint8_t outcome) except -1

@@ -16,17 +16,20 @@ from linestamp.rules.model import RuleSet
 cimport cython
 
 from linestamp.codec.base62 cimport HASH_CHARS, write_hash
+from linestamp.codec.simd cimport prefetch
 from linestamp.codec.span cimport Span, span, span_bytes
-from linestamp.codec.table cimport mix_keys
+from linestamp.codec.table cimport mix_keys, table_home
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.match.line cimport ERROR
 from linestamp.match.trace cimport is_orphan
 from linestamp.meter.counters cimport series_key
-from linestamp.meter.series cimport NO_SERIES, find_series, series_at
+from linestamp.meter.series cimport NO_SERIES, PASSED, SeriesTable, find_series, prefetch_series, series_at
 from linestamp.pipeline.event cimport TIMELESS
 from linestamp.rules.rulebook cimport NO_RULE
 
-cdef Py_ssize_t REMEMBERED_TAGS = 4096
+
+cdef enum:
+    LOOK_AHEAD = 3  # events
 
 
 @cython.final
@@ -47,7 +50,6 @@ cdef class Pipeline:
         self.frame_stream = Stream()
         self.idle_readers = []
         self.label_reader = load_reader(settings)
-        self.tag_services = {}
         self.lock = Lock()
         self.max_service_label = limits.MAX_SERVICE_LABEL_BYTES
 
@@ -74,14 +76,9 @@ cdef class Pipeline:
     cpdef Identified identify(self, bytes tag, object entries, int64_t now_ns=0):
         cdef Identified identified = Identified.__new__(Identified)
         identified.matcher = self.matcher
-        service = self.tag_services.get(tag)
-        if service is None:
-            if len(self.tag_services) >= REMEMBERED_TAGS:
-                self.tag_services.clear()
-            service = self.tag_services[tag] = service_of_tag(tag)
         cdef Reader reader = self.idle_readers.pop() if self.idle_readers else load_reader(self.settings)
         try:
-            identified.read(reader, tag, service, entries, now_ns)
+            identified.read(reader, tag, service_of_tag(tag), entries, now_ns)
         finally:
             self.idle_readers.append(reader)
         return identified
@@ -116,6 +113,7 @@ cdef class Pipeline:
         cdef Judge judge = self.judge
         cdef Dispatcher dispatcher = self.dispatcher
         cdef Identified identified = batch.identified
+        cdef SeriesTable patterns = self.counters.patterns
         cdef Event* event
         cdef Lead* lead = NULL
         cdef uint64_t lead_stream = 0
@@ -128,22 +126,24 @@ cdef class Pipeline:
         fill_times(identified, stream, self.live)
         for place in range(identified.count):
             event = &identified.ledger[place]
+            # Matching has pushed the counters out of the cache. Most events pass, so guess that.
+            if place + 2 * LOOK_AHEAD < identified.count:
+                prefetch(table_home(&patterns.places, passing_key(event + 2 * LOOK_AHEAD)))
+                prefetch_series(patterns, passing_key(event + LOOK_AHEAD))
             if lead == NULL or event.stream != lead_stream:
                 lead, lead_stream = stream.lead(mix_keys(identified.tag_key, event.stream)), event.stream
             judge.decide(event, lead)
             dispatcher.send(event, &lead.fate)
-            event.series = self.pattern_series(batch, book, event, lead)
+            event.series = self.pattern_series(batch, event, lead)
             event.rule_series = event.dry_series = NO_SERIES
             if event.rule != NO_RULE:
-                event.rule_series = self.rule_series(book, event.rule, event.outcome)
+                event.rule_series = self.rule_series(event.rule, event.outcome)
             if lead.dry_fate.rule != NO_RULE:
-                event.dry_series = self.rule_series(
-                    book, lead.dry_fate.rule, dispatcher.rehearse(event, &lead.dry_fate)
-                )
+                event.dry_series = self.rule_series(lead.dry_fate.rule, dispatcher.rehearse(event, &lead.dry_fate))
             batch.count += 1
         return dispatcher.finish()
 
-    cdef int32_t pattern_series(self, Batch batch, Rulebook book, const Event* event, const Lead* lead) except -1:
+    cdef int32_t pattern_series(self, Batch batch, const Event* event, const Lead* lead) except -1:
         """Find or start the event's series, and pin it."""
         cdef Span service = span(event.service.data, min(event.service.size, self.max_service_label))
         cdef uint64_t service_key = event.service_key
@@ -156,7 +156,8 @@ cdef class Pipeline:
             pass
         elif self.counters.has_room(
             event.statement >= 0 or event.severity >= ERROR
-            or names_pattern(book, lead.fate.rule) or names_pattern(book, lead.dry_fate.rule)
+            or names_pattern(self.judge.rulebook, lead.fate.rule)
+            or names_pattern(self.judge.rulebook, lead.dry_fate.rule)
         ):
             write_hash(digits, event.hash)
             pattern_hash = span_bytes(span(digits, HASH_CHARS)).decode()
@@ -169,18 +170,23 @@ cdef class Pipeline:
         series_at(self.counters.patterns, place).pins += 1
         return place
 
-    cdef int32_t rule_series(self, Rulebook book, int32_t rule, uint8_t outcome) except -1:
-        cdef uint64_t key = book.clauses[rule].key + outcome
+    cdef int32_t rule_series(self, int32_t rule, uint8_t outcome) except -1:
+        cdef uint64_t key = self.judge.rulebook.clauses[rule].key + outcome
         cdef int32_t place = find_series(self.counters.rules, key)
         if place == NO_SERIES:
-            live = book.live_rules[rule]
-            place = self.counters.rules.add(key, RuleName(live.rule, live.action, OUTCOMES[outcome], live.dry_run))
+            live = self.judge.rulebook.live_rules[rule]
+            name = RuleName(live.rule, live.action, OUTCOMES[outcome], live.dry_run)
+            place = self.counters.rules.add(key, name)
         series_at(self.counters.rules, place).pins += 1
         return place
 
     cdef str label(self, Batch batch, const Event* event):
         """The label of a head line, whose entries must still be there."""
         return batch.identified.label(self.label_reader, event)
+
+
+cdef inline uint64_t passing_key(const Event* event) noexcept:
+    return series_key(event.hash, event.service_key, event.severity, PASSED)
 
 
 cdef inline bint names_pattern(Rulebook book, int32_t rule) noexcept:
@@ -191,6 +197,7 @@ cdef void fill_times(Identified identified, Stream stream, bint live) noexcept:
     """In a file, a line with no time is as old as its neighbour. Live, only a stack frame is."""
     cdef Event* event
     cdef size_t place = 0
+    cdef bint inherits
     cdef int64_t now_ns = stream.default_time_ns or identified.arrival_ns
     while not live and stream.last_time_ns == 0 and place < identified.count:
         stream.last_time_ns = identified.ledger[place].time_ns
@@ -198,5 +205,6 @@ cdef void fill_times(Identified identified, Stream stream, bint live) noexcept:
     for place in range(identified.count):
         event = &identified.ledger[place]
         if event.flags & TIMELESS:
-            event.time_ns = stream.last_time_ns if stream.last_time_ns and (is_orphan(event.role) or not live) else now_ns
+            inherits = stream.last_time_ns != 0 and (is_orphan(event.role) or not live)
+            event.time_ns = stream.last_time_ns if inherits else now_ns
         stream.last_time_ns = event.time_ns

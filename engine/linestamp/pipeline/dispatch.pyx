@@ -38,7 +38,6 @@ cdef class Dispatcher:
         self.message_keys = MessageKeys(<Span*>self.key_spans.data, len(self.key_names))
         self.forward, self.keep_metadata = forward, keep_metadata
         self.outbox = Outbox()
-        self.tier_outboxes = {}
 
     def __dealloc__(self):
         buffer_free(&self.withheld)
@@ -49,7 +48,7 @@ cdef class Dispatcher:
         self.batch, self.rulebook = batch, rulebook
         batch.forwarded = []
         self.outbox.begin(batch.identified.tag, batch.forwarded if self.forward else None)
-        self.tier_outboxes.clear()
+        self.tier_outboxes = None
         buffer_clear(&self.withheld)
         return 0
 
@@ -95,18 +94,19 @@ cdef class Dispatcher:
 
     cdef int finish(self) except -1:
         self.outbox.flush()
-        for outbox in self.tier_outboxes.values():
-            (<Outbox>outbox).flush()
+        if self.tier_outboxes is not None:
+            for outbox in self.tier_outboxes.values():
+                (<Outbox>outbox).flush()
         self.batch.withheld = buffer_bytes(&self.withheld)
         if self.withheld.capacity > KEPT_BUFFER_BYTES:
             buffer_free(&self.withheld)
-        self.outbox.frames = None
-        self.tier_outboxes.clear()
+        self.outbox.frames = self.tier_outboxes = None
         return 0
 
     cdef Template prepare(self, const Event* event, const Fate* fate, Changes* changes):
         """Fill in `changes`. Return the template, if the message is compacted."""
         cdef Template template
+        cdef bint dry_run
         changes.stamp_key = span(self.stamp_key, len(self.stamp_key))
         changes.message = changes.message_prefix = span(NULL, 0)
         changes.sample_rate = -1 if fate.rule == NO_RULE else self.rulebook.clauses[fate.rule].rate
@@ -114,19 +114,20 @@ cdef class Dispatcher:
             return None
         # An expander looks only under the message keys, though a message is also found elsewhere.
         if fate.outcome == COMPACTED and message_of(event.record, &self.message_keys).data == event.text.data:
-            template = self.templates.compact(
-                event.text, event.hash, event.flags & CONTINUATION != 0, self.rulebook.clauses[fate.rule].dry_run
-            )
+            dry_run = self.rulebook.clauses[fate.rule].dry_run
+            template = self.templates.compact(event.text, event.hash, event.flags & CONTINUATION, dry_run)
             if template is not None:
                 changes.message = self.templates.message
                 return template
-        # Only a line made for the purpose starts with the end of its own hash. Unwrapped, it would be misread.
+        # Only a line made for the purpose starts with the end of its own hash; it must not be misread.
         if reads_as_compacted(event.text, event.hash) and message_of(event.record, &self.message_keys).data:
             write_prefix(self.verbatim_prefix, event.hash, 0)
             changes.message_prefix, changes.message = span(self.verbatim_prefix, PREFIX_BYTES), event.text
         return None
 
     cdef Outbox tier_outbox(self, int32_t tier):
+        if self.tier_outboxes is None:
+            self.tier_outboxes = {}
         cdef Outbox outbox = self.tier_outboxes.get(tier)
         if outbox is None:
             outbox = self.tier_outboxes[tier] = Outbox()

@@ -24,6 +24,11 @@ from linestamp.pipeline.event cimport (
 )
 from linestamp.rules.packing cimport has_prefix, reads_as_compacted
 
+
+cdef enum:
+    USUAL_ENTRY_BYTES = 256
+    FEW_EVENTS_BYTES = 16384  # for less, taking the GIL back can cost more than the work
+
 cdef uint64_t UNREADABLE = xxh3(b"\xff not a map", 11)
 
 
@@ -40,7 +45,7 @@ cdef class Identified:
     def events(self):
         return self.count
 
-    cdef int read(self, Reader reader, bytes tag, bytes tag_service, object entries, int64_t now_ns) except -1:
+    cdef int read(self, Reader reader, bytes tag, bytes tag_service, entries, int64_t now_ns) except -1:
         cdef Span packed = span_of(entries)
         cdef const uint8_t* fault
         cdef timespec clock
@@ -51,8 +56,7 @@ cdef class Identified:
         self.tag_key = xxh3(tag, len(tag))
         self.tag_service_text = span(tag_service, len(tag_service))
         self.tag_service_key = xxh3(tag_service, len(tag_service))
-        # Taking the GIL back can cost more than a few events do.
-        if packed.size < 16384:
+        if packed.size < FEW_EVENTS_BYTES:
             fault = self.read_entries(reader, packed, now_ns or self.arrival_ns)
         else:
             with nogil:
@@ -77,7 +81,7 @@ cdef class Identified:
         cdef Entry entry
         cdef Event* event
         cdef size_t group = 0
-        buffer_reserve(&self.ledger_memory, (entries.size >> 8) * sizeof(Event))
+        buffer_reserve(&self.ledger_memory, (entries.size // USUAL_ENTRY_BYTES + 1) * sizeof(Event))
         while start < end:
             p = read_entry_head(start, end, &entry)
             event = <Event*>buffer_reserve(&self.ledger_memory, sizeof(Event))
@@ -89,7 +93,7 @@ cdef class Identified:
                 self.ledger_memory.size += sizeof(Event)
                 self.count += 1
             else:
-                p = read_marker(&self.groups, &group, entry.marker == GROUP_START, start, span_between(p, end))
+                p = read_marker(&self.groups, &group, &entry, start, span_between(p, end))
             if p == NULL:
                 return start
             start = p
@@ -174,15 +178,16 @@ cdef void keep_earlier_stamp(Event* event) noexcept nogil:
 
 
 cdef const uint8_t* read_marker(
-    Buffer* groups, size_t* open_group, bint opens, const uint8_t* start, Span record
+    Buffer* groups, size_t* open_group, const Entry* entry, const uint8_t* start, Span record
 ) noexcept nogil:
     cdef const uint8_t* after = skip_values(record.data, span_end(record), 1)
     cdef Group group
     if after == NULL:
         return NULL
-    if opens:
+    if entry.marker == GROUP_START:
         record = span_between(record.data, after)
-        group = Group(span_between(start, after), span(NULL, 0), record if holds_value(record) else span(NULL, 0))
+        group.opening, group.closing = span_between(start, after), span(NULL, 0)
+        group.attributes = record if holds_value(record) else span(NULL, 0)
         buffer_write(groups, &group, sizeof(Group))
         open_group[0] = groups.size // sizeof(Group)
     elif open_group[0]:

@@ -61,8 +61,8 @@ cdef class Judge:
         if self.is_drawn(clause.rate, event) or (clause.window_ns and self.within_cap(fate, event)):
             return 0
         fate.outcome = clause.outcome
-        if fate.outcome == DROPPED and event.twins and not self.every_twin_discards(fate.rule, event, question):
-            fate.outcome = OFFLOADED
+        if fate.outcome == DROPPED and event.twins:
+            fate.outcome = DROPPED if self.every_twin_discards(fate.rule, event, question) else OFFLOADED
         return 0
 
     cdef bint is_drawn(self, double rate, const Event* event) noexcept:

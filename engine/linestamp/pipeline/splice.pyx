@@ -105,7 +105,8 @@ cdef size_t write_record(Buffer* out, const Event* event, const Changes* changes
     if append_stamp:
         p = put_stamp(p, event, changes)
     if sampled:
-        p = put_float(put_str(p, span_literal(sample_rate_key(span_between(fields, end)))), changes.sample_rate)
+        p = put_str(p, span_literal(sample_rate_key(span_between(fields, end))))
+        p = put_float(p, changes.sample_rate)
     buffer_advance(out, p)
     return p - start
 

@@ -33,7 +33,7 @@ def names_text(identifier: str, text: bytes) -> bool:
 
 
 class Expander:
-    """`lookups` are asked in turn for a template that has not been in the input; then the input is read on."""
+    """For a template that the input has not given yet, `lookups` are asked; then the input is read on."""
 
     def __init__(self, settings: Settings, lookups: Iterable[Lookup] = ()) -> None:
         self.failures = 0

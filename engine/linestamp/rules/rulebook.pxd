@@ -35,7 +35,7 @@ cdef struct Question:
 
 cdef class Rulebook:
     cdef readonly object rule_set
-    cdef readonly tuple live_rules
+    cdef readonly list live_rules
     cdef Clause* clauses
     cdef Table firsts
     cdef bint has_services

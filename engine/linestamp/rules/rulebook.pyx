@@ -38,20 +38,21 @@ cdef class Rulebook:
         cdef int64_t* first
         rules = rule_set.rules
         self.rule_set = rule_set
-        self.live_rules = tuple([LiveRule(one.id, one.action.value, one.pattern, one.dry_run) for one in rules])
+        self.live_rules = [LiveRule(one.id, one.action.value, one.pattern, one.dry_run) for one in rules]
         self.clauses = <Clause*>calloc(len(rules) + 1, sizeof(Clause))
         if self.clauses == NULL:
             raise MemoryError
-        searches = {where: Search(where, settings.message_keys) for where in {one.where for one in rules} if where}
+        expressions = {one.where for one in rules if one.where}
+        searches = {where: Search(where, settings.message_keys) for where in expressions}
         self.searches = list(searches.values())
         tiers = {tier: 1 + place for place, tier in enumerate({one.tier: None for one in rules})}
         self.tiers = [f"{tier}.".encode() for tier in tiers]
         for index, rule in reversed(list(enumerate(rules))):
             fill(&self.clauses[<int>index], rule, searches.get(rule.where), tiers[rule.tier])
-            pattern = WILDCARD
+            pattern, spelt = WILDCARD, rule.pattern.encode()
             if rule.pattern == EVERY_PATTERN:
                 self.has_wildcards = True
-            elif not read_hash(span_of(spelt := rule.pattern.encode()), &pattern):
+            elif not read_hash(span_of(spelt), &pattern):
                 continue  # too large for a hash, so it stays idle
             if rule.service is not None:
                 self.has_services = True

@@ -67,13 +67,13 @@ cdef void write_number(Buffer* out, Values* values) noexcept nogil:
 cdef void write_slot(Buffer* out, Values* values, uint8_t letter) noexcept nogil:
     cdef const char* hex_digits = "0123456789abcdef"
     cdef const uint8_t* stop
-    cdef uint32_t place
+    cdef uint32_t place, _
     if letter == c"d":
         write_number(out, values)
     elif letter == c"x" or letter == c"X":
         if letter == c"X":
             hex_digits = "0123456789ABCDEF"
-        for place in range(take_bits(values, HEX_LENGTH_BITS) + 1):
+        for _ in range(take_bits(values, HEX_LENGTH_BITS) + 1):
             buffer_byte(out, hex_digits[take_bits(values, 4)])
     elif letter == c"u":
         for place in range(<unsigned>UUID_CHARS):
