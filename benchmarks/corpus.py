@@ -23,6 +23,7 @@ from linestamp_symbols.library import Library
 from linestamp_symbols.model import Level, Statement, Wording
 
 LIBRARY_SIZE = 15_000
+LOGHUB_TREES = ("zookeeper-3.4.5", "openssh-6.6p1", "nova-14.0.0", "pam-1.1.8")
 START_SECONDS = 1_790_000_000
 
 _STATEMENTS_IN_USE = 2_000
@@ -57,17 +58,21 @@ def source_library(inputs: Inputs, *trees: Path, name: str = "") -> Path:
 
 def _trees(inputs: Inputs) -> list[Path]:
     given = sorted(tree for tree in inputs.sources.iterdir() if tree.is_dir()) if inputs.sources else []
+    given.sort(key=lambda tree: tree.name not in LOGHUB_TREES)
     return [*given, Path(sysconfig.get_path("stdlib")), Path(sysconfig.get_path("purelib"))]
 
 
 def library_path(inputs: Inputs) -> Path:
-    """At least LIBRARY_SIZE statements: every tree under `--sources`, then as needed Python's standard
-    library and the installed packages. If those are too few, reworded copies named `variant` fill it up."""
+    """At least LIBRARY_SIZE statements: of the trees under `--sources` (Loghub's programs first), then as
+    needed of Python's standard library and the installed packages.
+
+    If those are too few, reworded copies named `variant` fill it up.
+    """
     path = _cached(inputs, "large.lib", inputs.sources and inputs.sources.resolve())
     if not path.exists():
         statements: list[Statement] = []
         for tree in _trees(inputs):
-            if len(statements) < LIBRARY_SIZE or tree.parent == inputs.sources:
+            if len(statements) < LIBRARY_SIZE:
                 statements += library_file.load(source_library(inputs, tree)).statements
         library_file.save(Library(grown(statements, LIBRARY_SIZE)), path)
     return path

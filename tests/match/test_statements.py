@@ -60,7 +60,9 @@ def test_a_statement_has_one_hash_in_every_layout(layout):
         ("Connection broken, error = {}", "Connection broken, error = ", ("",)),
         ("Connection broken, error = ", "Connection broken, error =", ()),
         ("Login of {} from port {d} done", "Login of a from port b from port 22 done", ("a from port b", "22")),
-        ("Running version {d}.{d} since start", "Running version 3.11 since start", ("3", "11")),
+        ("Running version {d}.{d}.{d} since start", "Running version 3.11.7 since start", ("3", "11", "7")),
+        ("No challenge for host: {} {}", "No challenge for host: a b c", ("a", "b c")),
+        ("No challenge for host: {} {}", "No challenge for host: a ", ("a", "")),
         ("Request was served in {d}ms", "Request was served in -1,200.5ms", ("-1,200.5",)),
         ("Average queue length is {d}", "Average queue length is NaN", ("NaN",)),
         ("{d} files removed from cache", "12 files removed from cache", ("12",)),
@@ -155,6 +157,21 @@ def test_most_literal_text_wins():
     library = ("Could not save {} today", "Could not save the cart of {} today", "Could not save {}")
     assert template_of("Could not save the cart of ann today", *library) == library[1]
     assert template_of("Could not save it", *library) == library[2]
+
+
+def test_between_equals_an_empty_hole_loses():
+    library = ("Unsupported opcode found", "Unsupported opcode found {}", "Unsupported opcode found {} {}")
+    for template in library:
+        for context in ("", " trace_id=4bf9"):
+            assert template_of(template.replace("{}", "7") + context, *library) == template
+
+
+def test_a_value_may_hold_line_breaks():
+    query = statement("Running query {} took {d} ms")
+    stamper = stamper_of(query, "{} rows were skipped today")
+    assert stamper.stamp("Running query SELECT *\n  FROM carts took 7 ms").statement == query
+    assert stamper.stamp("Running query SELECT *\nFROM carts took 7 ms\n\tat a.B.c(B.java:1)").statement == query
+    assert not stamper.stamp("Done\n7 rows were skipped today").covered
 
 
 def test_a_leading_hole_does_not_take_the_header():

@@ -18,7 +18,10 @@ cdef struct Fit:
     uint32_t first  # the first fragment that has a word
     uint32_t first_end
     uint32_t end  # of the last literal
+    uint32_t tail  # where the hole that ends the text starts; NOWHERE if it ends in a literal
     uint32_t lead  # the words of prose that a hole takes before `first`
+    uint8_t holes
+    bint has_empty_hole
     uint8_t level  # the bit to look for in `Member.levels`
     # Set by `choice`.
     uint8_t verdict

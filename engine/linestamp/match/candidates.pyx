@@ -19,6 +19,7 @@ from linestamp.match.keys cimport (
 from linestamp.match.line cimport MAX_STARTS, UNKNOWN, Line
 from linestamp.match.names cimport stem
 from linestamp.match.texts cimport (
+    END,
     LEADS_WITH_HOLE,
     SAYS_LEVEL,
     STARTS_WITH_NUMBER,
@@ -63,14 +64,19 @@ cdef void describe_fit(const Scan* scan, const Text* text, Fit* fit) noexcept no
     cdef const Fragment* fragment = first_fragment(text)
     cdef const Line* line = scan.line
     cdef uint32_t number
-    fit.text = text
+    fit.text, fit.holes, fit.has_empty_hole, fit.tail = text, scan.placed - 1, False, NOWHERE
     fit.start = fit.end = scan.places[0]
     for number in range(scan.placed):
         if number == text.first_worded:
             fit.first = scan.places[number]
             fit.first_end = fit.first + fragment.size
+        fit.has_empty_hole |= scan.places[number] == fit.tail
         if fragment.size:
             fit.end = scan.places[number] + fragment.size
+        if fragment.hole != END:
+            fit.tail = scan.places[number] + fragment.size
+        elif fragment.size:
+            fit.tail = NOWHERE
         fragment = next_fragment(fragment)
     fit.lead = count_lead(line, fit.first) if text.flags & LEADS_WITH_HOLE else 0
     fit.level = 1 << (UNKNOWN if text.flags & SAYS_LEVEL and fit.first < line.message else line.severity)
@@ -164,11 +170,12 @@ cdef inline void try_openings(const Index* index, const Line* line, Search* sear
 cdef void find_fits(const Index* index, const Line* line, Search* search) noexcept nogil:
     cdef uint32_t hits[MAX_HITS]
     cdef uint32_t at, count
-    cdef bint is_long = line.size > HEAD + TAIL
+    cdef bint is_long = line.size - line.message > HEAD + TAIL
     search.scan.line, search.scan.context = line, NOWHERE
     search.scan.budget = BUDGET_BASE + BUDGET_PER_BYTE * line.size
     search.count, search.signature = 0, UINT64_MAX if is_long else 0
-    count = probe_grams(index, line.body, HEAD if is_long else line.size, hits, 0, &search.signature)
+    cdef uint32_t size = HEAD if is_long else line.size - line.message
+    count = probe_grams(index, line.body + line.message, size, hits, 0, &search.signature)
     if is_long:
         count = probe_grams(index, line.body + line.size - TAIL, TAIL, hits, count, &search.signature)
     try_openings(index, line, search)

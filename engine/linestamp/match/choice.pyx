@@ -30,7 +30,7 @@ from linestamp.match.twins cimport (
     precedes,
     weigh,
 )
-from linestamp.match.verify cimport NOWHERE, context_of
+from linestamp.match.verify cimport NOWHERE, Scan, context_of
 
 
 cdef enum:
@@ -84,26 +84,28 @@ cdef inline uint64_t rank(const Fit* fit) noexcept nogil:
     return <uint64_t>(fit.evidence & SAME_LINE) << 32 | <uint64_t>fit.text.score << 16 | fit.evidence
 
 
-cdef inline int coverage(const Line* line, const Fit* fit) noexcept nogil:
-    """Between equals: `{}: done` explains more than `done`, unless its hole would be part of the header."""
-    if not fit.text.flags & LEADS_WITH_HOLE:
-        return 1
-    return 2 if fit.start >= line.message and fit.first > line.message else 0
+cdef int holes_filled(Scan* scan, const Fit* fit) noexcept nogil:
+    """Between equals, more holes explain more; but not a hole that has only the header, or nothing, in it."""
+    cdef const Line* line = scan.line
+    if fit.text.flags & LEADS_WITH_HOLE and (fit.start < line.message or fit.first <= line.message):
+        return -fit.holes
+    if fit.has_empty_hole or fit.tail != NOWHERE and fit.tail + 1 == context_of(scan) < line.size:
+        return -fit.holes
+    return fit.holes
 
 
-cdef inline bint beats(const Sources* sources, const Line* line, const Fit* fit, const Fit* best) noexcept nogil:
+cdef inline bint beats(const Sources* sources, Scan* scan, const Fit* fit, const Fit* best) noexcept nogil:
     if best == NULL or rank(fit) != rank(best):
         return best == NULL or rank(fit) > rank(best)
-    if coverage(line, fit) != coverage(line, best):
-        return coverage(line, fit) > coverage(line, best)
-    return precedes(sources, fit.member, best.member)
+    cdef int difference = holes_filled(scan, fit) - holes_filled(scan, best)
+    return difference > 0 if difference else precedes(sources, fit.member, best.member)
 
 
 cdef Fit* best_believed(const Sources* sources, Search* search) noexcept nogil:
     cdef Fit* best = NULL
     cdef uint32_t at
     for at in range(search.count):
-        if search.fits[at].verdict == OUTRANKED and beats(sources, search.scan.line, search.fits + at, best):
+        if search.fits[at].verdict == OUTRANKED and beats(sources, &search.scan, search.fits + at, best):
             best = search.fits + at
     return best
 
@@ -149,7 +151,7 @@ cdef Fit* without_imitations(const Sources* sources, Search* search, Fit* best) 
         if fit == best or not holds_as_value(fit, best):
             continue
         if outer == NULL or (
-            beats(sources, search.scan.line, fit, outer)
+            beats(sources, &search.scan, fit, outer)
             if (fit.verdict == OUTRANKED) == (outer.verdict == OUTRANKED)
             else fit.verdict == OUTRANKED
         ):

@@ -32,6 +32,7 @@ cdef enum Kind:
 
 cdef enum:
     FILTER_BITS_PER_KEY = 32
+    LAST_RESORT = 1 << 30
 
 
 # One walk over a text's keys. With `tally` it counts them; otherwise it picks the cheapest by those counts.
@@ -70,8 +71,9 @@ cdef void offer_openings(Survey* survey, const Fragment* fragment) noexcept:
         offer(survey, key, OPENING, step + 1 == steps)
 
 
-cdef void offer_grams(Survey* survey, const Fragment* fragment, bint distinctive) noexcept:
+cdef void offer_grams(Survey* survey, const Text* text, const Fragment* fragment) noexcept:
     cdef const uint8_t* data = fragment_bytes(fragment)
+    cdef bint distinctive = text.flags & DISTINCTIVE, is_prose
     cdef uint32_t base, at
     cdef uint64_t starts
     for base in range(0, fragment.size, 64):
@@ -82,11 +84,16 @@ cdef void offer_grams(Survey* survey, const Fragment* fragment, bint distinctive
             if at + 4 > fragment.size:
                 break
             # What a line has before a fragment is unknown, so its first byte may not start a word there.
-            if at:
+            is_prose = at and data + at >= <const uint8_t*>text + text.prose
+            if is_prose:
                 survey.signature |= word_bit(short_gram(data + at))
-            offer(survey, short_gram(data + at), SHORT_GRAM, at and distinctive)
+            elif at and distinctive and survey.cost >= LAST_RESORT:
+                # Headers are not probed for grams. The last word is the least likely to be taken for one.
+                survey.cost, survey.is_opening = LAST_RESORT, False
+                survey.key = long_gram(data + at) if at + 8 <= fragment.size else short_gram(data + at)
+            offer(survey, short_gram(data + at), SHORT_GRAM, is_prose and distinctive)
             if at + 8 <= fragment.size:
-                offer(survey, long_gram(data + at), LONG_GRAM, at)
+                offer(survey, long_gram(data + at), LONG_GRAM, is_prose)
 
 
 cdef void survey_text(Survey* survey, const Text* text) noexcept:
@@ -94,7 +101,7 @@ cdef void survey_text(Survey* survey, const Text* text) noexcept:
     survey.cost, survey.signature = UINT32_MAX, 0
     offer_openings(survey, fragment)
     while True:
-        offer_grams(survey, fragment, text.flags & DISTINCTIVE)
+        offer_grams(survey, text, fragment)
         if fragment.hole == END:
             return
         fragment = next_fragment(fragment)

@@ -68,7 +68,7 @@ cdef str statement_template(const Text* text):
     parts = [text_of(span(fragment_bytes(fragment), fragment.size))]
     while fragment.hole != END:
         fragment = next_fragment(fragment)
-        if fragment.size == 0 and text.flags & BLANK_BEFORE_LAST_HOLE:
+        if fragment.hole == END and text.flags & BLANK_BEFORE_LAST_HOLE:
             parts.append(parts.pop() + " ")
         parts.append(text_of(span(fragment_bytes(fragment), fragment.size)))
     return "{}".join(parts)

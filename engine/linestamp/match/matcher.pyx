@@ -17,7 +17,7 @@ from linestamp.match.label cimport MAX_LABEL, shape_label
 from linestamp.match.line cimport Line
 from linestamp.match.shape cimport shape_hash
 from linestamp.match.table cimport Table
-from linestamp.match.texts cimport BLANK_BEFORE_LAST_HOLE, Fragment, Text, first_fragment, next_fragment
+from linestamp.match.texts cimport BLANK_BEFORE_LAST_HOLE, END, Fragment, Text, first_fragment, next_fragment
 from linestamp.match.twins cimport name_at
 from linestamp.match.variables cimport shape_variables
 from linestamp.match.verify cimport NOWHERE, Scan, context_of, fits_from
@@ -83,7 +83,7 @@ cdef class Matcher:
         for number in range(count):
             start, end = scan.places[number] + fragment.size, scan.places[number + 1]
             fragment = next_fragment(fragment)
-            if fragment.size == 0:
+            if fragment.size == 0 and fragment.hole == END:
                 while text.flags & BLANK_BEFORE_LAST_HOLE and start < end and is_blank(line.body[start]):
                     start += 1
                 if start < context_of(&scan) < end:

@@ -29,6 +29,7 @@ cdef struct Text:
     uint32_t member_count
     uint16_t members  # offset from this struct
     uint16_t score  # literal characters from the first word on, blanks aside
+    uint16_t prose  # offset from this struct of the first word that no reader takes for part of a header
     uint8_t flags
     uint8_t words
     uint8_t first_worded  # the fragment with the first letter

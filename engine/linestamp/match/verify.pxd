@@ -108,9 +108,11 @@ cdef inline uint32_t after_number(const Line* line, const Fragment* following, u
     """Where `following` stands, if only a number lies between `at` and it."""
     cdef const uint8_t* body = line.body
     cdef uint32_t start = at + (body[at] == c"-" or body[at] == c"+"), end = start
+    # In `{}.{}` the point is the text's own.
+    cdef uint8_t joint = fragment_bytes(following)[0] if following.size == 1 and following.hole != END else 0
     while is_digit(body[end]) and end < start + LONGEST_NUMBER:
         end += 1
-        end += body[end] in b".," and is_digit(body[end + 1])
+        end += body[end] in b".," and body[end] != joint and is_digit(body[end + 1])
     if end == start:
         end += spelt_number_size(body + start)
     for at in range(end, start, -1):
@@ -150,7 +152,7 @@ cdef inline const Fragment* place_run(
     if fragment.hole == END:
         if not may_end_at(scan, at):
             return NULL
-    elif text.flags & BLANK_BEFORE_LAST_HOLE and next_fragment(fragment).size == 0:
+    elif text.flags & BLANK_BEFORE_LAST_HOLE and next_fragment(fragment).hole == END:
         if at < line.size and not is_blank(line.body[at]):
             return NULL
     scan.placed = placed

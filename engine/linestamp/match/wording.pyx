@@ -6,6 +6,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from linestamp.codec.buffer cimport Buffer, buffer_advance, buffer_check, buffer_reserve
+from linestamp.match.chars cimport is_lower
 from linestamp.match.texts cimport (
     ANY,
     BLANK_BEFORE_LAST_HOLE,
@@ -102,6 +103,23 @@ cdef Prose count_words(const uint8_t* data, Py_ssize_t size) noexcept:
     return prose
 
 
+cdef Py_ssize_t find_prose(bytes spelling):
+    """The first word outside brackets that a word in lower case follows, or the first text not in ASCII."""
+    cdef const uint8_t* data = spelling
+    cdef Py_ssize_t at, start = 0, depth = 0
+    for at in range(len(spelling)):
+        depth += (data[at] in b"[(") - (depth > 0 and data[at] in b"])")
+        if data[at] >= 0x80 and not depth:
+            return at
+        if is_letter(data[at]):
+            continue
+        if not depth and at > start and data[at] == c" " and is_lower(data[at + 1]):
+            if spelling[start:at].lower() not in LEVEL_WORDS:
+                return start
+        start = at + 1
+    return len(spelling)
+
+
 cdef void describe(Text* text, bytes spelling):
     cdef const uint8_t* data = spelling
     cdef Py_ssize_t at, size = len(spelling)
@@ -132,7 +150,7 @@ cdef void describe(Text* text, bytes spelling):
 cdef Text* write_text(Buffer* records, bytes spelling, size_t member_count) except NULL:
     """Append a record with room for its members. The pointer holds until the next append."""
     cdef const uint8_t* data = spelling
-    cdef size_t size = len(spelling), start = 0, end, kept
+    cdef size_t size = len(spelling), start = 0, end, kept, prose = find_prose(spelling)
     cdef size_t most = sizeof(Text) + (size + 1) * sizeof(Fragment) + 8 + member_count * sizeof(Member)
     cdef uint8_t* record = buffer_reserve(records, most)
     buffer_check(records)
@@ -144,6 +162,8 @@ cdef Text* write_text(Buffer* records, bytes spelling, size_t member_count) exce
         if end < size and not is_hole(data[end]):
             continue
         kept = end - start
+        if start <= prose <= end:
+            text.prose = out - record + sizeof(Fragment) + prose - start
         if end + 1 == size and data[end] == ANY and kept and data[end - 1] in b" \t":
             text.flags |= BLANK_BEFORE_LAST_HOLE
             while kept and data[start + kept - 1] in b" \t":
