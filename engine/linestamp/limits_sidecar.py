@@ -1,7 +1,7 @@
 """Limits of the Forward protocol and the sidecar. Those a user can change are settings."""
 
-# Fluent Bit unpacks 64 levels, counting the frame and the entry, and disconnects beyond them.
-RECORD_DEPTH = 60
+# Fluent Bit unpacks 64 levels, counting the entry and an empty container, and drops what is deeper.
+RECORD_DEPTH = 62
 # Kubernetes tags hold a whole file path, which is some 300 bytes.
 TAG_BYTES = 4096
 # Chunk ids are 24 or 32 bytes, and Fluent Bit reads an ack of at most 512.

@@ -10,7 +10,9 @@ from tests.support.programs import need
 def self_signed(folder, name):
     """The paths of a certificate for this machine, which is its own CA, and of its key."""
     certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
-    options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=localhost -addext"
+    options = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=localhost -addext"
+    )
     names = "subjectAltName=DNS:localhost,IP:127.0.0.1"
     command = [need("openssl"), *options.split(), names, "-out", certificate, "-keyout", key]
     subprocess.run(command, check=True, capture_output=True)

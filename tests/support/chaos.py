@@ -184,4 +184,6 @@ def archived_numbers(bucket):
     client, keys = bucket.client(), set(bucket.keys())
     for key in keys:
         if key.endswith(".jsonl.zst") and "logs/" + index_key(key.removeprefix("logs/")) in keys:
-            yield from numbers_in(zstd.decompress(client.get_object(Bucket=bucket.name, Key=key)["Body"].read()))
+            yield from numbers_in(
+                zstd.decompress(client.get_object(Bucket=bucket.name, Key=key)["Body"].read())
+            )

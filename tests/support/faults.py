@@ -9,7 +9,10 @@ from contextlib import suppress
 from tests.support.forward import Server
 
 DENIAL = b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"
-FORBIDDEN = b"HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%b" % (len(DENIAL), DENIAL)
+FORBIDDEN = b"HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%b" % (
+    len(DENIAL),
+    DENIAL,
+)
 
 
 class FaultProxy(Server):
@@ -57,4 +60,6 @@ class FaultProxy(Server):
 
 def fill_disk(process, full=True, room=0):
     """To this process, no file can grow past `room` bytes: its writes fail part-way, as on a full disk."""
-    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room if full else resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    resource.prlimit(
+        process.pid, resource.RLIMIT_FSIZE, (room if full else resource.RLIM_INFINITY, resource.RLIM_INFINITY)
+    )

@@ -64,7 +64,9 @@ class FluentBit:
 
 
 def service(**keys):
-    return section("SERVICE", flush=0.2, grace=1, storage__path="buffer", scheduler__base=1, scheduler__cap=2, **keys)
+    return section(
+        "SERVICE", flush=0.2, grace=1, storage__path="buffer", scheduler__base=1, scheduler__cap=2, **keys
+    )
 
 
 def tail_input(**keys):

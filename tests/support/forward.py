@@ -254,7 +254,7 @@ class NextHop(Server):
 
 def decode_entries(payload, options):
     payload = gzip.decompress(payload) if options.get("compressed") == "gzip" else payload
-    with suppress(UnicodeDecodeError, msgspec.ValidationError):
+    with suppress(UnicodeDecodeError, msgspec.DecodeError):
         return decode(b"\xdd" + options["size"].to_bytes(4) + payload)
     return unpack(payload)
 

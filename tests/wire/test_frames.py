@@ -12,7 +12,7 @@ from linestamp.wire.errors import LimitError, WireError
 from linestamp.wire.frame import Outgoing, Signal, encode_frame, relayed
 from linestamp.wire.frames import FrameReader
 from linestamp.wire.values import read_control, whole_arrays
-from tests.support.forward import packed, unpack
+from tests.support.forward import event_time, packed, unpack
 
 ENTRY = [1700000000, {"log": "a"}]
 
@@ -54,7 +54,9 @@ values = st.recursive(
 )
 records = st.dictionaries(keys, values, max_size=3)
 times = (
-    st.integers(0, 2**31) | st.builds(Ext, st.just(0), st.binary(min_size=8, max_size=8)) | st.floats(0, 2e9)
+    st.integers(0, 2**31)
+    | st.builds(event_time, st.integers(0, 2**32 - 1), st.integers(0, 10**9 - 1))
+    | st.floats(0, 2e9)
 )
 entries = st.lists(st.tuples(times | st.tuples(times, records), records), max_size=3)
 
@@ -183,6 +185,11 @@ def nested(depth):
         (encode(["a", {}]), "neither entries nor a time"),
         (encode(["a", 5]), "3 or 4 elements"),
         (encode(["a", 5, "text"]), "not a map"),
+        (encode(["a", [[5, "text"]]]), "record is not a map"),
+        (encode(["a", encode([[5, 1], {}])]), "metadata is not a map"),
+        (encode(["a", -5, {}]), "before 1970"),
+        (encode([event_time(5, 10**9), {}]), "nanoseconds"),
+        (encode(["a", [7]]), "neither [time, record]"),
         (encode(["a", [ENTRY], 7]), "options are not a map"),
         (encode(["a", [ENTRY], {"chunk": 7}]), "chunk id"),
         (encode(["a", encode(ENTRY)[:-1]]), "end in the middle"),
@@ -219,8 +226,8 @@ def test_a_limit_is_refused_as_soon_as_it_shows(start, cause):
     "wrap", [lambda r: ["a", 5, r], lambda r: ["a", [[5, r]]], lambda r: ["a", encode([5, r])]]
 )
 def test_nesting_has_the_same_limit_in_every_mode(wrap):
-    assert read(encode(wrap(nested(60))))[2] is None
-    assert "nested more than 60" in str(read(encode(wrap(nested(61))))[2])
+    assert read(encode(wrap(nested(62))))[2] is None
+    assert "nested more than 62" in str(read(encode(wrap(nested(63))))[2])
 
 
 def test_a_signal_is_relayed_as_it_came_under_a_new_chunk_id():
@@ -246,3 +253,7 @@ def test_control_messages_never_crash(data):
     except WireError:
         return
     assert found is None or 0 < found[1] <= len(data)
+
+
+def test_an_empty_tag_gives_way_to_the_default():
+    assert [tag for tag, _ in read(encode(["", [ENTRY]]) + encode(["", *ENTRY]))[0]] == [b"bare"] * 2

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 from linestamp import limits_sidecar as limits
 from linestamp.errors import LinestampError
@@ -21,6 +21,7 @@ REST_BELOW_BYTES = 32_000
 
 class Connection(asyncio.BufferedProtocol):
     transport: asyncio.Transport
+    tls: bool
 
     def __init__(
         self, courier: Courier, receiver: Receiver, peer: str, finished: Callable[["Connection"], None]
@@ -47,10 +48,15 @@ class Connection(asyncio.BufferedProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
+        self.tls = transport.get_extra_info("ssl_object") is not None
+        if self.tls:
+            # The TLS layer drops what it has not yet decrypted when it meets the end of the stream. So it
+            # may read no further while it holds anything, and each buffer has room for all it holds.
+            cast(Any, transport).set_read_buffer_limits(high=1, low=0)
         self.send_reply()
 
     def get_buffer(self, sizehint: int) -> memoryview:
-        return self.inbox.room(READ_BYTES if self.memory.roomy(self.inbox) else SMALL_BYTES)
+        return self.inbox.room(READ_BYTES if self.tls or self.memory.roomy(self.inbox) else SMALL_BYTES)
 
     def buffer_updated(self, nbytes: int) -> None:
         if self.exhausted:
@@ -69,7 +75,7 @@ class Connection(asyncio.BufferedProtocol):
     def eof_received(self) -> bool:
         self.end()
         # A sender may close its half and still wait for acks. TLS has no such state.
-        return self.transport.get_extra_info("ssl_object") is None
+        return not self.tls
 
     def connection_lost(self, error: Exception | None) -> None:
         self.end()

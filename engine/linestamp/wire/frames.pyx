@@ -4,13 +4,13 @@ cimport cython
 from libc.stdint cimport uint8_t, uint64_t
 
 from linestamp.codec.buffer cimport (
-    Buffer, buffer_append, buffer_byte, buffer_bytes, buffer_clear, buffer_free, buffer_literal, buffer_span,
+    Buffer, buffer_append, buffer_byte, buffer_bytes, buffer_clear, buffer_free, buffer_span,
 )
 from linestamp.codec.entry cimport Entry, read_time
-from linestamp.codec.msgpack cimport (
-    KIND_ARRAY, KIND_INVALID, KIND_MAP, KIND_NIL, KIND_UINT, Head, head_span, is_text, read_head, skip_values,
-)
-from linestamp.codec.span cimport Span, span, span_between, span_bytes, span_equal, span_is, span_of
+from linestamp.codec.msgpack cimport KIND_ARRAY, KIND_INVALID, Head, read_head
+from linestamp.codec.span cimport Span, span_between, span_bytes, span_equal, span_of
+from linestamp.wire.flaws cimport entry_flaw, record_flaw, time_flaw
+from linestamp.wire.options cimport Options, read_options, write_ack
 from linestamp.wire.walk cimport DONE, INVALID, TOO_DEEP, Outcome, Walk, promised_bytes, walk_begin, walk_on
 
 from linestamp import limits_sidecar as limits
@@ -20,7 +20,6 @@ from linestamp.wire.frame import Frame, Signal
 
 cdef size_t RECORD_DEPTH = limits.RECORD_DEPTH
 cdef size_t TAG_BYTES = limits.TAG_BYTES
-cdef size_t CHUNK_ID_BYTES = limits.CHUNK_ID_BYTES
 
 
 cdef enum Mode:
@@ -40,12 +39,7 @@ cdef struct Layout:
     size_t position
     uint64_t items_left
     bint options_left
-
-
-cdef struct Options:
-    Span chunk, metadata  # as encoded
-    Span compression
-    uint64_t signal
+    const char* flaw  # of the first bad entry; it counts only once the options show that these are logs
 
 
 @cython.final
@@ -159,6 +153,7 @@ cdef class FrameReader:
             if head.kind == KIND_ARRAY:
                 mode, frame.items_left = FORWARD, head.value
             elif p != NULL and read_time(&head, &entry):
+                check_entry(time_flaw(span_between(start + frame.tag_end, p), entry.time_ns))
                 mode = MESSAGE
             else:
                 raise WireError("the frame's second element is neither entries nor a time")
@@ -171,6 +166,7 @@ cdef class FrameReader:
 
     cdef inline bint begin(self, Mode mode, bint has_options) noexcept:
         self.frame.mode = mode
+        self.frame.flaw = NULL
         self.frame.options_left = has_options
         self.frame.position = self.frame.item_start = self.frame.items_end = self.frame.items_start
         walk_begin(&self.walk, RECORD_DEPTH + (mode != MESSAGE))
@@ -194,6 +190,8 @@ cdef class FrameReader:
                 return False
             if frame.items_left:
                 frame.items_left -= 1
+                if frame.mode != MESSAGE and frame.mode != PACKED and not frame.flaw:
+                    frame.flaw = entry_flaw(start + frame.item_start, p)
                 frame.item_start = frame.items_end = frame.position
             else:
                 frame.options_left = False
@@ -213,14 +211,12 @@ cdef class FrameReader:
     cdef int gather(self, const uint8_t* start, const Options* options) except -1:
         cdef Layout* frame = &self.frame
         cdef Span item = span_between(start + frame.items_start, start + frame.items_end)
-        cdef Head head
+        check_entry(frame.flaw)
         if not self.run_entries.size:
             buffer_clear(&self.run_tag)
             buffer_append(&self.run_tag, self.tag(start))
         if frame.mode == MESSAGE:
-            read_head(item.data, item.data + item.size, &head)
-            if head.kind != KIND_MAP:
-                raise WireError("the frame's record is not a map")
+            check_entry(record_flaw(item.data))
             buffer_byte(&self.run_entries, 0x92)
             if options.metadata.size:
                 buffer_byte(&self.run_entries, 0x92)
@@ -241,7 +237,7 @@ cdef class FrameReader:
         cdef Layout* frame = &self.frame
         cdef size_t first = frame.items_start
         cdef Head head
-        tag = span_bytes(self.tag(start))
+        tag = span_bytes(self.tag(start)) or self.default_tag  # Fluent Bit acks and drops an empty tag
         write_ack(&self.run_acks, options.chunk)
         ack = buffer_bytes(&self.run_acks)
         buffer_clear(&self.run_acks)
@@ -249,6 +245,7 @@ cdef class FrameReader:
             body = span_bytes(span_between(start + frame.tag_end, start + frame.items_end))
             encoded = span_bytes(span_between(start + frame.items_end, start + frame.position))
             return Signal(tag, body, encoded, ack)
+        check_entry(frame.flaw)
         if frame.mode == PACKED:
             read_head(start + first, start + frame.items_end, &head)
             first = head.payload - start
@@ -268,11 +265,18 @@ cdef class FrameReader:
             if not passed(walk_on(&self.walk, &p, end)):
                 raise WireError("the packed entries end in the middle of one")
             self.check_event_size(p - entry, tag)
+            check_entry(entry_flaw(entry, p))
         return 0
 
 
 cdef inline bint starts_text(uint8_t code) noexcept:
     return code & 0xE0 == 0xA0 or 0xD9 <= code <= 0xDB or 0xC4 <= code <= 0xC6
+
+
+cdef inline int check_entry(const char* flaw) except -1:
+    if flaw != NULL:
+        raise WireError(flaw.decode())
+    return 0
 
 
 cdef inline bint passed(Outcome outcome) except -1:
@@ -281,44 +285,6 @@ cdef inline bint passed(Outcome outcome) except -1:
     if outcome == TOO_DEEP:
         raise LimitError(f"a record is nested more than {RECORD_DEPTH} deep")
     return outcome == DONE
-
-
-cdef int read_options(Span encoded, Options* options) except -1:
-    """`encoded` is empty, or one whole value."""
-    cdef const uint8_t* end = encoded.data + encoded.size
-    cdef const uint8_t* value
-    cdef Head head, key
-    options.chunk = options.metadata = options.compression = span(end, 0)
-    options.signal = 0
-    cdef const uint8_t* p = read_head(encoded.data, end, &head)
-    if p == NULL or head.kind == KIND_NIL:
-        return 0
-    if head.kind != KIND_MAP:
-        raise WireError("the frame's options are not a map")
-    while p < end:
-        read_head(p, end, &key)
-        value = skip_values(p, end, 1)
-        read_head(value, end, &head)
-        p = skip_values(value, end, 1)
-        if not is_text(&key) or head.kind == KIND_NIL:
-            continue
-        if span_is(head_span(&key), b"chunk"):
-            if not is_text(&head) or head.value > CHUNK_ID_BYTES:
-                raise WireError(f"the chunk id is not a string of at most {CHUNK_ID_BYTES} bytes")
-            options.chunk = span_between(value, p)
-        elif span_is(head_span(&key), b"compressed") and is_text(&head):
-            options.compression = head_span(&head)
-        elif span_is(head_span(&key), b"fluent_signal") and head.kind == KIND_UINT:
-            options.signal = head.value
-        elif span_is(head_span(&key), b"metadata") and head.kind == KIND_MAP:
-            options.metadata = span_between(value, p)
-    return 0
-
-
-cdef inline void write_ack(Buffer* acks, Span chunk) noexcept:
-    if chunk.size:
-        buffer_literal(acks, b"\x81\xa3\x61\x63\x6b")  # {"ack":
-        buffer_append(acks, chunk)
 
 
 cdef object too_large(str what, bytes tag, uint64_t size, str setting, size_t limit):
