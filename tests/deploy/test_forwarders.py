@@ -48,8 +48,8 @@ def written(folder):
     return [json.JSONDecoder().raw_decode(line, line.index("{"))[0] for line in wait_until(lines)]
 
 
-def assert_stamped(records, key="log"):
-    assert sorted(record[key] for record in records) == sorted(LINES)
+def assert_stamped(records):
+    assert sorted(record["log"] for record in records) == sorted(LINES)
     assert len({record["pattern_hash"] for record in records}) == 1
 
 
@@ -87,7 +87,8 @@ def test_fluentd_sends(tmp_path, start_sidecar, next_hop):
     with running(
         "fluentd", "fluentd/sender.conf", tmp_path, {24224: port_of(start_sidecar(forward=next_hop.url))}
     ):
-        assert_stamped(next_hop.wait_for(len(LINES)), "message")
+        # Fluentd's tail sends its lines as bin.
+        assert_stamped([one | {"log": one["message"].decode()} for one in next_hop.wait_for(len(LINES))])
 
 
 def test_fluentd_receives(tmp_path, start_sidecar):
