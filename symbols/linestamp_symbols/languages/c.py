@@ -10,7 +10,7 @@ from linestamp_symbols.source import names
 from linestamp_symbols.source import operations as op
 from linestamp_symbols.source.language import NOTHING, Api, Language
 from linestamp_symbols.source.roles import assignments, calls, definitions, expressions, flow, strings
-from linestamp_symbols.source.values import HOLE, Param, Value
+from linestamp_symbols.source.values import CALLER, HOLE, Param, Value
 from linestamp_symbols.source.walk import Walk, pick, text_of
 
 _MACRO = re.compile(r"#\s*define\s+(\w+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
@@ -21,8 +21,7 @@ _INTEGER_FORMAT = re.compile(r"PRI([diuxXo])\w+")
 def _name(walk: Walk, node: Node) -> Value:
     name = text_of(node)
     if name in ("__func__", "__FUNCTION__"):
-        in_macro = "__VA_ARGS__" in walk.variables.values
-        return HOLE if in_macro else names.last_name(walk.place.function) or HOLE
+        return CALLER
     if match := _INTEGER_FORMAT.fullmatch(name):
         return match[1]
     return "\n" if name == "endl" else "" if name.startswith("KERN_") else walk.lookup(name)
@@ -46,9 +45,10 @@ def _macro(walk: Walk, node: Node) -> Value:
             return HOLE
         parameters = [each.strip(". \t\n") or "__VA_ARGS__" for each in listed.split(",")]
         rest = parameters[-1] if "..." in listed else ""
-        return definitions.enter_function(
-            walk, block, name, [*parameters, "__VA_ARGS__"][: None if rest != "__VA_ARGS__" else -1], rest
-        )
+        owner = len(walk.scan.functions)
+        definitions.enter_function(walk, block, name, parameters, rest)
+        walk.scan.functions[owner].macro = True
+        return HOLE
 
 
 def _signature(node: Node) -> Node | None:
@@ -136,6 +136,7 @@ ROLES = {
     "declaration": _declaration,
     "assignment_expression": assignments.assign(),
     "identifier": _name,
+    "null true false number_literal": expressions.truth,
     "field_expression": expressions.Member("argument", "field"),
     "string_literal char_literal": strings.string(),
     "concatenated_string": strings.adjacent,

@@ -21,7 +21,10 @@ LANGUAGE = replace(
     apis=[
         Api("<<", r"\b(cout|cerr|clog)$", level=Level.UNKNOWN),
         Api("<<", r"\b\w*PLOG\w*\(", suffix=True),
-        Api("<<", r"\bqC?(Debug|Info|Warning|Critical|Fatal)\(|LOG"),
+        Api(
+            "<<",
+            r"\bqC?(Debug|Info|Warning|Critical|Fatal)\(|LOG|(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\(",
+        ),
         Api("<<"),
         Api("print|println", "^(fmt|std)$", "braces", level=Level.UNKNOWN),
         Api("q(Debug|Info|Warning|Critical|Fatal)|SPDLOG_\\w+|LOG4\\w+", "^$", "cpp_logger"),

@@ -12,6 +12,7 @@ from linestamp_symbols.source.roles import assignments, calls, definitions, expr
 from linestamp_symbols.source.values import Ref, Value
 from linestamp_symbols.source.walk import Walk, pick, text_of
 
+_TYPES = "class_declaration struct_declaration record_declaration interface_declaration"
 _LEVELS = "(Verbose|Trace|Debug|Info|Information|Warn|Warning|Error|Fatal|Critical)"
 
 
@@ -65,9 +66,7 @@ LANGUAGE = Language(
     roles={
         "namespace_declaration file_scoped_namespace_declaration": definitions.package(),
         "using_directive": definitions.imports,
-        "class_declaration struct_declaration record_declaration interface_declaration": definitions.container(
-            separator="."
-        ),
+        _TYPES: definitions.container(separator="."),
         "method_declaration local_function_statement property_declaration": definitions.function(),
         "constructor_declaration": definitions.function(definitions.called("<init>")),
         "lambda_expression anonymous_method_expression": definitions.closure(),

@@ -58,6 +58,7 @@ LANGUAGE = Language(
         "variable_declarator": assignments.assign("name", "value"),
         "assignment_expression": assignments.assign(),
         "identifier this super": expressions.variable,
+        "null_literal true false": expressions.truth,
         "type_identifier scoped_type_identifier": expressions.qualified,
         "class_literal": lambda walk, node: Ref(text_of(node)),
         "field_access": expressions.Member("object", "field"),

@@ -72,7 +72,7 @@ APIS = [
     Api(f"({_LEVELS}|log)v", dialect="message_format"),
     Api(f"{_LEVELS}|log|setMessage|wtf", dialect="jvm_logger"),
     Api("debug|info|warn", ANYTHING, "jvm_logger"),
-    Api("trace|error|fatal|warning|log(Trace|Debug|Info|Warn|Warning|Error)", NOTHING, "jvm_logger"),
+    Api("trace|error|fatal|warning|log(Trace|Debug|Info|Warn|Warning|Error)?", NOTHING, "jvm_logger"),
     *(
         Api(letter, r"^(\w+\.)*(Log|Slog)$", message=1, level=level)
         for letter, level in zip("vdiwe", list(Level)[1:], strict=False)

@@ -63,6 +63,7 @@ LANGUAGE = Language(
     grammar=tree_sitter_kotlin.language,
     dialect="jvm_logger",
     variadic=re.compile(r"vararg\s+(\w+)"),
+    unsupported=re.compile(rb'(?<=[\s(])\$\$(?=")'),
     apis=[Api("print|println", NOTHING, message=0, level=Level.UNKNOWN), *jvm.APIS],
     operations={
         **jvm.OPERATIONS,

@@ -49,7 +49,7 @@ LANGUAGE = Language(
         Api("echo|secho", "^(click|typer)$", message=0, level=Level.UNKNOWN),
         Api("warn", "^warnings$", message=0, level=Level.UNKNOWN),
         Api("syslog", "^syslog$"),
-        Api("log", dialect="python_logger"),
+        Api("log", ANYTHING, "python_logger"),
         Api(
             "a?(trace|debug|info|success|notice|warn|warning|error|exception|critical|fatal)|msg",
             dialect="python_logger",
@@ -87,6 +87,7 @@ LANGUAGE = Language(
         "assignment augmented_assignment": assignments.assign(),
         "named_expression": assignments.assign("name", "value"),
         "identifier": _name,
+        "none true false": expressions.truth,
         "attribute": expressions.Member("object", "attribute"),
         "binary_operator boolean_operator": expressions.operators(percent="python"),
         "tuple list dictionary": expressions.collection,

@@ -13,14 +13,20 @@ from linestamp_symbols.source.values import HOLE, Ref, Value, entry, keyword
 from linestamp_symbols.source.walk import Walk, pick, text_of
 
 _LONGEST_EXPRESSION = 2000
+_FIELD = re.compile(rb'([\w.]+|"[\w.]+")\s*(?:=(?![=>])|:(?!:))')
 _CAPTURED = re.compile(r"\{([A-Za-z_]\w*)\}")
 
 
 def _argument(walk: Walk, tokens: list[Node]) -> Value:
     """The grammar leaves a macro's arguments as tokens."""
+    named = _FIELD.match(walk.place.source, tokens[0].start_byte, tokens[-1].end_byte)
+    if named and (rest := [token for token in tokens if token.start_byte >= named.end()]):
+        return keyword(named[1].decode().strip('"'), _expression(walk, rest))
+    return _expression(walk, tokens)
+
+
+def _expression(walk: Walk, tokens: list[Node]) -> Value:
     kinds = [token.type for token in tokens[:3]]
-    if len(tokens) > 2 and kinds[1] in ("=", ":"):
-        return keyword(text_of(tokens[0]).strip('"'), _argument(walk, tokens[2:][:64]))
     if len(tokens) == 1:
         return walk.value(tokens[0])
     if kinds[1:] == ["!", "token_tree"] and len(tokens) == len(kinds):

@@ -69,6 +69,7 @@ LANGUAGE = Language(
         "generic_function": _generic,
         "field_expression": expressions.Member("value", "field"),
         "infix_expression": expressions.operators(),
+        "tuple_expression": expressions.collection,
         "vararg": expressions.spread,
         "string": strings.string(
             lambda text: (strings.raw if text.startswith('"""') else strings.escaped)(text)

@@ -1,7 +1,7 @@
 """Reads a call to a logging library: which argument is the message, and at what level."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,9 +20,10 @@ from linestamp_symbols.source.values import (
     formatted,
     join,
 )
-from linestamp_symbols.source.wordings import spellings_of, words_in
+from linestamp_symbols.source.wordings import parameter_of, spellings_of, words_in
 
 _MESSAGE_KEYS = ("msg", "message", "Message", "messageTemplate", "formatString", "body", "event")
+_LEVEL_KEYS = ("level", "Level", "severityText", "severity_text", "severity")
 _LATEST_MESSAGE = 10
 _POSSIBLE, _WORD, _SENTENCE = 1, 2, 3
 
@@ -31,6 +32,8 @@ class Printed(NamedTuple):
     text: Value
     level: Level
     logger: Value = ""
+    own: Value | None = None
+    """Through a wrapper: the part of the text that this call gave."""
 
 
 @lru_cache(2**16)
@@ -38,10 +41,12 @@ def _apis_named(language: Language, method: str) -> list[Api]:
     return [api for api in language.apis if re.fullmatch(api.method, method)]
 
 
-def find_api(language: Language, path: str, args: Sequence[Value], known_logger: bool) -> Api | None:
+def find_api(
+    language: Language, path: str, args: Sequence[Value], is_logger: Callable[[], bool]
+) -> Api | None:
     receiver, _, method = path.rpartition(".")
     for api in _apis_named(language, method):
-        fits = known_logger or names.is_logger(receiver) if api.on == LOGGER else re.search(api.on, receiver)
+        fits = is_logger() if api.on == LOGGER else re.search(api.on, receiver)
         if fits and (not api.stream or (args and _is_stream(args[0], api.stream))):
             return api
     return None
@@ -95,7 +100,7 @@ def _likelihood(value: Value) -> int:
     best = 0
     for spelling in spellings_of(value):
         literals = [part for part in spelling if isinstance(part, str)]
-        parameters = [part for part in spelling if isinstance(part, Param)]
+        parameters = [found for part in spelling if (found := parameter_of(part))]
         words = words_in(spelling)
         if any(re.search(r"[ %{]", part) for part in literals) or (words and len(spelling) > 1):
             return _SENTENCE
@@ -103,7 +108,7 @@ def _likelihood(value: Value) -> int:
             return _SENTENCE
         if words and not (len(words) == 1 and words[0].lower() in names.LEVELS):
             best = max(best, _WORD)
-        elif words or any(p.owner >= 0 and (p.rest or names.may_be_message(p.name)) for p in parameters):
+        elif words or any(p.rest or names.may_be_message(p.name) for p in parameters):
             best = max(best, _POSSIBLE)
     return best
 
@@ -112,7 +117,7 @@ def level_of(path: str, args: Sequence[Value]) -> Level:
     """The level named by the method, else by an argument, else earlier in the chain of calls."""
     *chain, method = path.split(".")
     levels = [names.level_of_method(method)]
-    for value in (entry(args, "level"), entry(args, "Level"), entry(args, "severityText"), *args):
+    for value in (*(entry(args, key) for key in _LEVEL_KEYS), *args):
         if isinstance(value, Either):
             return levels[0]
         if isinstance(value, Ref) and names.last_name(value.path)[:1].isupper():

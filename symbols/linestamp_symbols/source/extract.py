@@ -11,7 +11,7 @@ from linestamp_symbols.source import limits
 from linestamp_symbols.source.facts import Scan
 from linestamp_symbols.source.linker import Linker
 from linestamp_symbols.source.modules import Modules
-from linestamp_symbols.source.wrappers import parse_wrappers
+from linestamp_symbols.source.named_wrappers import parse_wrappers
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 __all__ = ["Modules", "Scan", "language_of", "link", "parse_wrappers", "scan"]
 
 
-def scan(file: str, module: str, data: bytes, wrappers: Sequence[str] = ()) -> Scan:
+def scan(file: str, module: str, data: bytes) -> Scan:
     """Reads one file, which `language_of` must know. `module` comes from `Modules.of`."""
     from linestamp_symbols.source.walk import Walk
 
@@ -31,6 +31,8 @@ def scan(file: str, module: str, data: bytes, wrappers: Sequence[str] = ()) -> S
         result.problem = f"larger than {limits.MAX_FILE_BYTES // 2**20} MiB, so it was not read"
         return result
     source = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n").encode()
+    if unsupported := load(language).unsupported:
+        source = unsupported.sub(lambda match: b" " * len(match[0]), source)
     walk = Walk(load(language), result, source)
     root = walk.parser.parse(source).root_node
     if b"\0" in source[:2000]:

@@ -29,6 +29,7 @@ class Function(Struct, gc=False):
     parameters: tuple[str, ...]
     variadic: bool
     calls: int = 0
+    macro: bool = False
 
 
 class Definition(Struct, frozen=True, gc=False):

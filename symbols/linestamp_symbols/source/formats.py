@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from linestamp_symbols.source.values import HOLE, NUMBER, Keyword, Param, Value, entry
+from linestamp_symbols.source.values import HOLE, NUMBER, SPREAD, Keyword, Param, Value, entry
 
 
 class Arguments:
@@ -24,14 +24,25 @@ class Arguments:
         if key is None:
             key = self._taken
             self._taken += 1
-        return self.positional[key] if 0 <= key < self._certain else HOLE
+        if 0 <= key < self._certain:
+            return self.positional[key]
+        rest = self.positional[-1] if self._certain == len(self.positional) - 1 else None
+        if isinstance(rest, Param) and rest.rest and key >= 0:
+            return Param(rest.owner, rest.index + key - self._certain, "")
+        return HOLE
 
     def lose_count(self) -> None:
         """Unknown text in the template may hold placeholders of its own."""
-        self._certain = 0
+        self._certain = -2
 
     def left(self) -> list[Value]:
         return self.positional[self._taken :]
+
+    def take_all(self) -> list[Value]:
+        left = self.left() if self._certain >= 0 else [SPREAD]
+        self._taken = len(self.positional)
+        self.lose_count()
+        return [*left, *(value for value in self.values if isinstance(value, Keyword))]
 
 
 Parser = Callable[[str, Arguments], Iterator[Value]]

@@ -56,5 +56,7 @@ class Language:
     """Languages of one family share constants and wrappers."""
     variadic: re.Pattern[str] = re.compile(r"\.\.\.\s*(\$?\w+)")
     """Finds the name of the parameter that takes the remaining arguments."""
+    unsupported: re.Pattern[bytes] | None = None
+    """Finds syntax that is newer than the grammar and means nothing here. It is read as spaces."""
     global_names: bool = False
     """Names defined in one file are visible in others without an import."""

@@ -22,10 +22,13 @@ MAX_WORDINGS = 32
 """Texts kept for one statement. Choices multiply, so the least telling ones become holes."""
 
 MAX_INDIRECTION = 6
-"""Constants defined by constants, and wrappers that call wrappers."""
+"""Constants defined by constants."""
 
-MAX_FORWARDS = 8
-"""Logging calls followed from one call of a wrapper."""
+MAX_ROUNDS = 7
+"""Wrappers that call wrappers."""
+
+MAX_FORWARDS = 16
+"""Ways in which one wrapper prints its caller's text."""
 
 MAX_WRAPPER_WORDS = 3
 """A function that adds more words than this to its caller's text has a statement of its own."""

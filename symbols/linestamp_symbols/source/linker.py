@@ -2,27 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from linestamp_symbols.languages import load
 from linestamp_symbols.model import Level, Site
 from linestamp_symbols.source import limits, names
 from linestamp_symbols.source.apis import Printed, find_api, level_of, read_call
-from linestamp_symbols.source.constants import Constants, Directory, Found
-from linestamp_symbols.source.facts import Call, Function, Scan
+from linestamp_symbols.source.constants import Constants
+from linestamp_symbols.source.directory import Directory
+from linestamp_symbols.source.facts import Call, Scan
 from linestamp_symbols.source.language import Api
-from linestamp_symbols.source.values import Either, Ref, Value, either
+from linestamp_symbols.source.named_wrappers import NamedWrapper
+from linestamp_symbols.source.values import CALLER, TEXT, Either, Ref, Value, either, rewrite
 from linestamp_symbols.source.wordings import wordings_of
-from linestamp_symbols.source.wrappers import NamedWrapper, Use, substitute, use_of
+from linestamp_symbols.source.wrappers import Binding, Frame, frames_of
+
+_ONLY_LOGGERS_HAVE = (Level.DEBUG, Level.INFO, Level.WARN)
 
 
 class Forward(NamedTuple):
-    """A logging call that prints a parameter of its function."""
+    """What a logging call prints, in terms of the parameters of the function that it is in."""
 
-    scan: Scan
     call: Call
-    use: Use
+    frame: Frame
+    level: Level
+    logger: Value
 
 
 class Linker:
@@ -32,25 +36,25 @@ class Linker:
         self._constants = Constants(scans)
         self._loggers = Directory((scan, logger) for scan in scans for logger in scan.loggers)
         self._functions = Directory((scan, function) for scan in scans for function in scan.functions)
-        self._proven = {id(scan): _used_as_loggers(scan) for scan in scans}
-        self._forwards: dict[int, list[Forward]] = defaultdict(list)
+        self._used_as_loggers = {id(scan): _used_as_loggers(scan) for scan in scans}
+        self._forwards: dict[int, dict[int, list[Forward]]] = defaultdict(dict)
         self._wrapper_names: set[str] = set()
         self._labels: dict[int, list[Value]] = defaultdict(list)
 
     def sites(self) -> list[Site]:
         self._find_wrappers()
         self._labels.clear()
-        printing = [
-            (scan, call, printed)
-            for scan in self._scans
-            for call in scan.calls
-            if (printed := self._printed(scan, call))
+        calls = [(scan, call, self._printed(scan, call)) for scan in self._scans for call in scan.calls]
+        return [
+            site for scan, call, printed in calls if printed and (site := self._site(scan, call, printed))
         ]
-        return [site for each in printing if (site := self._site(*each))]
 
     def _site(self, scan: Scan, call: Call, printed: list[Printed]) -> Site | None:
+        given = {each.own for each in printed if each.own is not None and each.own is not each.text}
+        if given and not any(map(wordings_of, given)):
+            return None
         texts = [each.text for each in printed] + sorted(self._labels.get(id(call), ()), key=repr)
-        wordings = wordings_of(Either(tuple(texts)))
+        wordings = wordings_of(Either(tuple(dict.fromkeys(texts))))
         if not wordings:
             return None
         loggers = {each.logger if isinstance(each.logger, str) else "" for each in printed}
@@ -59,89 +63,102 @@ class Linker:
         return Site(wordings, call.scope, call.function, logger, _agreed_level(printed), *where)
 
     def _find_wrappers(self) -> None:
-        """Each round finds the functions that pass a parameter to a logger or to the last round's finds."""
-        waiting = [(scan, call) for scan in self._scans for call in scan.calls if call.owner >= 0]
-        new_names: set[str] | None = None
-        seen: set[int] = set()
-        for _ in range(limits.MAX_INDIRECTION):
-            found = []
-            for scan, call in waiting:
-                if id(call) in seen or not scan.functions[call.owner].parameters:
-                    continue
-                if new_names is not None and new_names.isdisjoint(map(names.last_name, call.targets)):
-                    continue
-                if printed := self._printed(scan, call):
-                    text = Either(tuple(each.text for each in printed))
-                    use = use_of(text, scan.functions[call.owner], call.owner, call.looped)
-                    if use is not Use.VALUES:
-                        found.append(Forward(scan, call, use))
-            new_names = set()
-            for forward in found:
-                function = forward.scan.functions[forward.call.owner]
-                self._forwards[id(function)].append(forward)
-                seen.add(id(forward.call))
-                new_names.add(function.name)
-            self._wrapper_names |= new_names
-            if not found:
-                return
+        """Each round looks again at the calls to functions whose forwards the last round changed."""
+        passing = [(scan, call) for scan in self._scans for call in scan.calls if _passes_parameter(call)]
+        trying = passing
+        for _ in range(limits.MAX_ROUNDS):
+            found = [
+                (scan.functions[call.owner], call, list(self._forwards_of(scan, call)))
+                for scan, call in trying
+            ]
+            changed = set()
+            for function, call, forwards in found:
+                by_call = self._forwards[id(function)]
+                if forwards != by_call.get(id(call), []) and len(by_call) < limits.MAX_NAMESAKES:
+                    by_call[id(call)] = forwards
+                    changed.add(function.name)
+            self._wrapper_names |= changed
+            trying = [
+                each
+                for each in passing
+                if changed and not changed.isdisjoint(map(names.last_name, each[1].targets))
+            ]
+
+    def _forwards_of(self, scan: Scan, call: Call) -> Iterator[Forward]:
+        for printed in self._printed(scan, call):
+            for frame in frames_of(printed.text, scan.functions[call.owner], call.owner, call.looped):
+                yield Forward(call, frame, printed.level, printed.logger)
 
     def _printed(self, scan: Scan, call: Call) -> list[Printed]:
-        return list(islice(self._follow(scan, call, None, ()), limits.MAX_FORWARDS))
-
-    def _follow(
-        self, scan: Scan, call: Call, given: Sequence[Value] | None, through: tuple[int, ...]
-    ) -> Iterator[Printed]:
-        """What a call prints; `given` are the arguments of the wrapper that it is in."""
+        printed: list[Printed] = []
         for path in call.targets:
-            api, forwards = self._callee(scan, call, path, through)
+            api, forwards = self._callee(scan, call, path)
             if api is None and not forwards:
                 continue
             args = self._constants.resolve(scan, call.holder, call.args)
-            if given is not None:
-                args = substitute(args, call.owner, given)
-            printed: list[Printed] = []
-            for forward in forwards:
-                inner = self._follow(forward.scan, forward.call, args, (*through, id(call)))
-                if forward.use is Use.LABEL:
-                    self._labels[id(forward.call)].extend(each.text for each in inner)
-                else:
-                    printed.extend(islice(inner, limits.MAX_FORWARDS - len(printed)))
-            if printed:
-                level = _agreed_level(printed) or level_of(path, _leading(args))
-                yield from (each._replace(level=level) for each in printed)
-            elif api and not forwards and (read := read_call(api, path, args)):
-                yield read._replace(logger=self._logger_name(scan, call, path))
+            if forwards:
+                printed += self._through(forwards, path, args)
+            elif api and (read := read_call(api, path, args)):
+                printed.append(read._replace(logger=self._logger_name(scan, call, path)))
+        if (
+            printed
+            and load(scan.language).family == "c"
+            and call.owner >= 0
+            and not scan.functions[call.owner].macro
+        ):
+            name: list[Value] = [scan.functions[call.owner].name]
+            texts = rewrite([each.text for each in printed], lambda value: name if value == CALLER else None)
+            return [each._replace(text=text) for each, text in zip(printed, texts, strict=True)]
+        return printed
 
-    def _callee(
-        self, scan: Scan, call: Call, path: str, through: tuple[int, ...]
-    ) -> tuple[Api | None, list[Forward]]:
+    def _through(self, forwards: list[Forward], path: str, args: Sequence[Value]) -> list[Printed]:
+        level = _agreed_level(forwards) or level_of(path, _leading(args))
+        printed = []
+        for call, frame, _, logger in forwards:
+            binding = Binding(call.owner, args)
+            if not binding.allows(frame):
+                continue
+            text = binding.fill(frame.parts)
+            if frame.is_label:
+                self._labels[id(call)].append(text)
+            else:
+                own = text if len(frame.parts) == 1 else binding.fill([frame.message])
+                printed.append(Printed(text, level, logger, own))
+        return printed
+
+    def _callee(self, scan: Scan, call: Call, path: str) -> tuple[Api | None, list[Forward]]:
+        """The library call that `path` looks like, and the project's own wrapper that it is."""
         language = load(scan.language)
         for wrapper in self._named:
             if wrapper.fits(path):
                 return Api("", dialect=language.dialect, message=wrapper.message, level=wrapper.level), []
         receiver, _, name = path.rpartition(".")
-        is_logger = bool(receiver) and (
-            receiver in self._proven[id(scan)] or bool(self._logger_of(scan, call, receiver))
-        )
-        api = find_api(language, path, call.args, is_logger)
-        if name not in self._wrapper_names or len(through) >= limits.MAX_INDIRECTION:
+        api = find_api(language, path, call.args, lambda: self._is_logger(scan, call, receiver))
+        if name not in self._wrapper_names:
             return api, []
-        functions = self._functions.find(scan, call.holder, path)
+        functions = self._functions.find(scan, call.holder, path, inherited=True)
         if not functions and api is None and names.is_logging_function(name):
-            functions = self._functions.anywhere(scan, name)[: limits.MAX_NAMESAKES]
-        elif api is not None and receiver and names.last_name(receiver) in ("log", "logger", "logging"):
-            # A variable of this name is far likelier than the project's own module of this name.
-            functions = [found for found in functions if names.last_name(receiver) in scan.imports]
-        forwards = [
-            forward
-            for found in _overloads(functions, len(call.args))
-            for forward in self._forwards.get(id(found.item), ())
-            if forward.call is not call and id(forward.call) not in through
-        ]
-        return api, forwards[: limits.MAX_FORWARDS if len(through) < 2 else 2]
+            functions = self._functions.only(scan, name)
+        elif api and names.last_name(receiver) in ("log", "logger", "logging"):
+            # A variable of this name is far likelier than the project's own module or class of this name.
+            functions = functions if names.last_name(receiver) in scan.imports else []
+        around = scan.functions[call.owner] if call.owner >= 0 else None
+        functions = [found for found in functions if found.item is not around]
+        functions = [
+            found for found in functions if len(found.item.parameters) == len(call.args)
+        ] or functions
+        by_call = [self._forwards.get(id(found.item), {}) for found in functions]
+        forwards = {each[1:]: each for calls in by_call for listed in calls.values() for each in listed}
+        return api, list(forwards.values())[: limits.MAX_FORWARDS]
+
+    def _is_logger(self, scan: Scan, call: Call, receiver: str) -> bool:
+        if not receiver:
+            return False
+        used_as_one = receiver in self._used_as_loggers[id(scan)]
+        return used_as_one or names.is_logger(receiver) or bool(self._logger_of(scan, call, receiver))
 
     def _logger_of(self, scan: Scan, call: Call, receiver: str) -> list[Value]:
-        """What was assigned to the field or global that a chain of calls starts from."""
+        """The names of the loggers kept in the field or global that a chain of calls starts from."""
         for step in receiver.split(".")[:3]:
             if found := self._loggers.in_file(scan, call.holder, step):
                 return [each.item.value.logger for each in found if isinstance(each.item.value, Ref)]
@@ -152,25 +169,25 @@ class Linker:
         return self._constants.resolve(scan, call.holder, [name])[0]
 
 
+def _passes_parameter(call: Call) -> bool:
+    return call.owner >= 0 and not all(isinstance(value, str | Ref) for value in call.args)
+
+
 def _used_as_loggers(scan: Scan) -> set[str]:
     """Receivers of `info` or `debug`, whose `error` is then a logging call too."""
     paths = (path.rpartition(".") for call in scan.calls for path in call.targets)
-    plain = (Level.DEBUG, Level.INFO, Level.WARN)
-    return {receiver for receiver, _, name in paths if names.level_of_method(name) in plain}
-
-
-def _overloads(functions: list[Found[Function]], count: int) -> list[Found[Function]]:
-    return [found for found in functions if len(found.item.parameters) == count] or functions
+    return {receiver for receiver, _, name in paths if names.level_of_method(name) in _ONLY_LOGGERS_HAVE}
 
 
 def _leading(args: Sequence[Value]) -> Sequence[Value]:
     """The arguments ahead of the message."""
-    texts = (
-        i for i, value in enumerate(args) if isinstance(value, str) and value.lower() not in names.LEVELS
-    )
-    return args[: next(texts, len(args))]
+    for position, value in enumerate(args):
+        is_level = isinstance(value, Either) or (isinstance(value, str) and value.lower() in names.LEVELS)
+        if isinstance(value, TEXT) and not is_level:
+            return args[:position]
+    return args
 
 
-def _agreed_level(printed: Sequence[Printed]) -> Level:
+def _agreed_level(printed: Sequence[Printed | Forward]) -> Level:
     levels = {each.level for each in printed}
     return levels.pop() if len(levels) == 1 else Level.UNKNOWN

@@ -64,7 +64,7 @@ def is_logging_function(name: str) -> bool:
 
 @lru_cache(_CACHED)
 def is_message(name: str) -> bool:
-    return any(word in _MESSAGE_WORDS or word.endswith(("msg", "fmt")) for word in words_of(name)[-2:])
+    return any(word in _MESSAGE_WORDS or word.endswith(("msg", "fmt")) for word in words_of(name))
 
 
 @lru_cache(_CACHED)

@@ -33,6 +33,13 @@ class Param(Struct, frozen=True, gc=False):
     rest: bool = False
 
 
+class Guard(Struct, frozen=True, gc=False):
+    """Prints nothing: the text that it ends is only printed when a parameter is true, or false."""
+
+    test: Param
+    wanted: bool
+
+
 class Join(Struct, frozen=True, gc=False):
     parts: tuple[Value, ...]
     weight: int = 1
@@ -65,14 +72,14 @@ class Keyword(Struct, frozen=True, gc=False):
     weight: int = 1
 
 
-Value: TypeAlias = str | Hole | Ref | Param | Join | Either | Format | Items | Keyword
+Value: TypeAlias = str | Hole | Ref | Param | Guard | Join | Either | Format | Items | Keyword
 
 HOLE = Hole()
 NUMBER = Hole("d")
-HEADER = Hole("header")
-"""A level word that a wrapper writes. With all before it, it belongs to the line's header."""
-START = Hole("start")
-"""Prints nothing: marks where a wrapper's prefix ends and its caller's text starts."""
+TRUE, FALSE = Hole("true"), Hole("false")
+"""Literals that decide a wrapper's branches."""
+CALLER = Hole("caller")
+"""`__func__`: the name of the function that it, or the macro it is in, is used in."""
 SPREAD = Param(-1, 0, "", rest=True)
 """Any number of unknown arguments."""
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from linestamp_symbols.source import limits
-from linestamp_symbols.source.values import HOLE, TEXT, Items, Value, either, join
+from linestamp_symbols.source.values import HOLE, TEXT, Guard, Items, Value, either, join
 
 _WRITE = re.compile(
     rb"(?<![\w$])(\$?\w++)\s*+(?:(?P<append>[+.]=|<<|\.(?:[aA]ppend|push|Write|add|concat))|(?:\|\||\?\?)?=(?!=))"
@@ -60,7 +61,12 @@ class Variables:
                 self.values[name] = value
 
 
-def merged(paths: list[Variables]) -> Variables:
+def guarded(guard: Guard | None, value: Value) -> Value:
+    # The guard goes last, so that `either` still finds the start that its options share.
+    return join((value, guard)) if guard and isinstance(value, TEXT) else value
+
+
+def merged(paths: list[Variables], guards: Sequence[Guard | None] = ()) -> Variables:
     """The variables where several paths meet."""
     first, *others = paths
     changed: dict[str, None] = {}
@@ -71,6 +77,9 @@ def merged(paths: list[Variables]) -> Variables:
                 {name: None for name, value in other.values.items() if known.get(name) is not value}
             )
             changed.update({name: None for name in known if name not in other.values})
+    guarded_paths = list(zip(paths, guards or [None] * len(paths), strict=True))
     for name in changed:
-        first.assign(name, either([path.values.get(name, HOLE) for path in paths]))
+        first.assign(
+            name, either([guarded(guard, path.values.get(name, HOLE)) for path, guard in guarded_paths])
+        )
     return first

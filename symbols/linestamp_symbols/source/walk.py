@@ -14,7 +14,7 @@ from linestamp_symbols.source import limits, names
 from linestamp_symbols.source.facts import Call, Scan
 from linestamp_symbols.source.language import Language
 from linestamp_symbols.source.operations import Operation
-from linestamp_symbols.source.values import HOLE, Either, Hole, Items, Keyword, Param, Ref, Value
+from linestamp_symbols.source.values import CALLER, HOLE, Either, Hole, Items, Keyword, Param, Ref, Value
 from linestamp_symbols.source.variables import Variables, Writes
 
 Role: TypeAlias = Callable[["Walk", Node], Value]
@@ -146,7 +146,7 @@ class Walk:
 
     def may_be_text(self, value: Value) -> bool:
         if isinstance(value, Hole):
-            return False
+            return value is CALLER
         if isinstance(value, Ref):
             return names.may_be_constant(value.path)
         if isinstance(value, Param):

@@ -1,28 +1,30 @@
 """Spells out a value as the texts that it can print."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
 from math import prod
 
 from linestamp_symbols.model import Wording
 from linestamp_symbols.source import limits
 from linestamp_symbols.source.formats import DIALECTS, Arguments
-from linestamp_symbols.source.names import LEVELS
+from linestamp_symbols.source.names import is_message
 from linestamp_symbols.source.values import (
-    HEADER,
     HOLE,
     NUMBER,
-    START,
+    TEXT,
     Either,
     Format,
+    Guard,
     Hole,
     Join,
     Param,
     Value,
 )
 
-Spelling = tuple[str | Hole | Param, ...]
+Part = str | Hole | Param | Guard | Format
+"""A format is only left where its template is a parameter."""
+Spelling = tuple[Part, ...]
 
 _WORD = re.compile(r"[^\W\d_]+")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -36,8 +38,7 @@ def wordings_of(value: Value) -> tuple[Wording, ...]:
     """The distinct texts that have a letter in them, sorted."""
     found: dict[Wording, None] = {}
     for spelling in spellings_of(value):
-        for message in _without_header(spelling):
-            found.update(dict.fromkeys(_whole_and_first_line(message)))
+        found.update(dict.fromkeys(_whole_and_first_line(spelling)))
     telling = [wording for wording in found if any(map(_WORD.search, wording.fragments))]
     return tuple(sorted(telling[: limits.MAX_WORDINGS]))
 
@@ -46,15 +47,25 @@ def words_in(spelling: Spelling) -> list[str]:
     return [word for part in spelling if isinstance(part, str) for word in _WORD.findall(part)]
 
 
+def parameter_of(part: Part) -> Param | None:
+    """The parameter that a part prints, as it is or as a template."""
+    found = part.template if isinstance(part, Format) else part
+    return found if isinstance(found, Param) and found.owner >= 0 else None
+
+
 def spellings_of(value: Value) -> list[Spelling]:
-    if isinstance(value, str | Hole | Param):
+    if isinstance(value, str | Hole | Param | Guard):
         return [(value,)]
     if isinstance(value, Join):
         return _in_sequence(value.parts)
     if isinstance(value, Either):
         return _distinct(map(spellings_of, value.options))
     if isinstance(value, Format):
-        return _distinct(_filled(value))
+        return (
+            [(value,)]
+            if _awaits_template(value.dialect, value.template, value.args)
+            else _distinct(_filled(value))
+        )
     return _UNKNOWN
 
 
@@ -67,6 +78,12 @@ def _distinct(groups: Iterable[list[Spelling]]) -> list[Spelling]:
     return list(found)
 
 
+def _awaits_template(dialect: str, template: Value, args: Sequence[Value]) -> bool:
+    """Whether only a caller can say what this prints."""
+    prints_own_text = DIALECTS[dialect].separator is not None and any(isinstance(each, TEXT) for each in args)
+    return isinstance(template, Param) and not prints_own_text
+
+
 def _filled(value: Format) -> Iterator[list[Spelling]]:
     dialect = DIALECTS[value.dialect]
     for template in spellings_of(value.template):
@@ -75,15 +92,26 @@ def _filled(value: Format) -> Iterator[list[Spelling]]:
         for part in template:
             if isinstance(part, str):
                 parts.extend(dialect.parse(part, arguments))
-                continue
-            parts.append(part)
-            if part not in (START, HEADER):
-                arguments.lose_count()
+            elif _awaits_template(value.dialect, part, value.args) and _is_template(part, template):
+                parts.append(Format(value.dialect, part, tuple(arguments.take_all())))
+            else:
+                parts.append(part)
+                if not isinstance(part, Guard) and not any(isinstance(each, Param) for each in template):
+                    arguments.lose_count()
         left = arguments.left()
-        if dialect.optional or dialect.separator is None:
+        if dialect.separator is None or (dialect.optional and left):
             yield _in_sequence(parts)
         if dialect.separator is not None:
-            yield _in_sequence([*parts, *chain.from_iterable((dialect.separator, extra) for extra in left)])
+            for extra in left:
+                several = isinstance(extra, Param) and extra.rest
+                parts += dialect.separator, Format(value.dialect, extra, ()) if several else extra
+            yield _in_sequence(parts)
+
+
+def _is_template(part: Part, template: Spelling) -> bool:
+    """Of the parameters in a template, the one named like a message holds the placeholders, else the last."""
+    parameters = [each for each in template if isinstance(each, Param)]
+    return part is next((each for each in parameters if is_message(each.name)), parameters[-1])
 
 
 def _in_sequence(parts: Iterable[Value]) -> list[Spelling]:
@@ -103,35 +131,22 @@ def _in_sequence(parts: Iterable[Value]) -> list[Spelling]:
 
 def _adds_nothing(options: list[Spelling], has_words: bool) -> bool:
     """Whether a hole says as much as this choice: mere punctuation, or a value with a short default."""
-    counts = [len(words_in(option)) for option in options]
-    if not has_words:
-        return not any(counts) and not any(isinstance(part, Param) for option in options for part in option)
-    anything = any(len(option) == 1 and not isinstance(option[0], str) for option in options)
-    return max(counts) < (_PHRASE_WORDS if anything else 1)
+    printed = [[part for part in option if not isinstance(part, Guard)] for option in options]
+    parameters = [found for option in printed for part in option if (found := parameter_of(part))]
+    if any(not has_words or is_message(parameter.name) for parameter in parameters):
+        return False
+    anything = has_words and any(len(option) == 1 and not isinstance(option[0], str) for option in printed)
+    return max(len(words_in(option)) for option in options) < (_PHRASE_WORDS if anything else 1)
 
 
-def _merged(parts: Iterable[str | Hole | Param]) -> Spelling:
-    merged: list[str | Hole | Param] = []
+def _merged(parts: Iterable[Part]) -> Spelling:
+    merged: list[Part] = []
     for part in parts:
         if isinstance(part, str) and merged and isinstance(merged[-1], str):
             merged[-1] += part
         elif part != "":
             merged.append(part)
     return tuple(merged)
-
-
-def _without_header(spelling: Spelling) -> Iterator[Spelling]:
-    """A wrapper's prefix that has no words but a level may be read as the line's header."""
-    start = 0
-    for position, part in enumerate(spelling):
-        if part == START:
-            start = position
-        elif isinstance(part, str) and any(word.lower() not in LEVELS for word in words_in((part,))):
-            break
-    if start:
-        yield spelling[start:]
-    if HEADER not in spelling[:start]:
-        yield spelling
 
 
 def _whole_and_first_line(spelling: Spelling) -> Iterator[Wording]:
@@ -149,7 +164,7 @@ def _whole_and_first_line(spelling: Spelling) -> Iterator[Wording]:
 def _fragments(spelling: Spelling) -> tuple[list[str], str]:
     fragments, holes = [""], ""
     for part in spelling:
-        if part == START:
+        if isinstance(part, Guard):
             continue
         if isinstance(part, str):
             pieces = _UNDECODED.split(_COLOUR.sub("", part[: limits.MAX_LITERAL]))

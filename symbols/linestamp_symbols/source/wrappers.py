@@ -1,20 +1,18 @@
-"""Functions that log their caller's text: those that the user names, and how to tell the others."""
+"""Tells the functions that log their caller's text, and what they print around it."""
 
-import re
-from collections.abc import Sequence
-from enum import Enum, auto
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from linestamp_symbols.errors import SymbolsError
-from linestamp_symbols.model import Level
 from linestamp_symbols.source import limits, names
 from linestamp_symbols.source.facts import Function
 from linestamp_symbols.source.values import (
-    HEADER,
+    CALLER,
+    FALSE,
     HOLE,
-    START,
-    TEXT,
+    TRUE,
     Either,
+    Guard,
+    Hole,
     Keyword,
     Param,
     Value,
@@ -22,98 +20,109 @@ from linestamp_symbols.source.values import (
     join,
     rewrite,
 )
-from linestamp_symbols.source.wordings import spellings_of, words_in
+from linestamp_symbols.source.wordings import Part, Spelling, parameter_of, spellings_of, words_in
 
-_SPEC = re.compile(
-    r"(?P<name>[\w$@!]+(?:(?:\.|::|->)[\w$!]+)*)(?::(?P<position>\d{1,3}))?(?::(?P<level>[A-Za-z]+))?"
-)
+_LEVEL_WORD = Hole("level")
 _LEVEL_CHOICES = 3
 
 
-class NamedWrapper(NamedTuple):
-    path: str
-    message: int | None
-    level: Level | None
+class Frame(NamedTuple):
+    """One thing that a wrapper prints, in terms of its parameters."""
 
-    def fits(self, path: str) -> bool:
-        return f".{path}".endswith(f".{self.path}")
-
-
-def parse_wrappers(specs: Sequence[str]) -> list[NamedWrapper]:
-    """Reads `NAME[:POSITION][:LEVEL]`, where the first argument is at position 1."""
-    wrappers = []
-    for spec in specs:
-        match = _SPEC.fullmatch(spec.strip())
-        if match is None:
-            raise SymbolsError(
-                f"wrapper {spec!r} is not NAME[:POSITION][:LEVEL], such as audit.record:2:warn"
-            )
-        if match["position"] and int(match["position"]) == 0:
-            raise SymbolsError(f"wrapper {spec!r}: the first argument is at position 1")
-        level = names.LEVELS.get(match["level"].lower()) if match["level"] else None
-        if match["level"] and level is None:
-            raise SymbolsError(
-                f"wrapper {spec!r}: the level must be trace, debug, info, warn, error or fatal"
-            )
-        path = re.sub("::|->", ".", match["name"]).rstrip("!")
-        wrappers.append(NamedWrapper(path, int(match["position"]) - 1 if match["position"] else None, level))
-    return wrappers
+    parts: Spelling
+    message: Part
+    """The part that is its caller's text."""
+    is_label: bool
+    """The text only labels the lines of a loop: the statement is the loop's, in its callers' words."""
 
 
-class Use(Enum):
-    """What a logging call does with the parameters of the function that it is in."""
-
-    VALUES = auto()
-    """At most it prints them as values."""
-    MESSAGE = auto()
-    """One is its message, so each caller has a statement."""
-    LABEL = auto()
-    """One labels the lines that a loop prints: the statement is the loop's, in its callers' words."""
-
-
-def use_of(text: Value, function: Function, owner: int, looped: bool) -> Use:
-    named_for_it = names.is_logging_function(function.name)
-    for spelling in spellings_of(text):
-        own = [word for word in words_in(spelling) if word.lower() not in names.LEVELS]
-        parameters = [part for part in spelling if isinstance(part, Param) and part.owner == owner]
-        if not parameters or len(own) > limits.MAX_WRAPPER_WORDS:
+def frames_of(text: Value, function: Function, owner: int, looped: bool) -> Iterator[Frame]:
+    """None where a logging call in the function `owner` has words of its own to say."""
+    for spelling in spellings_of(rewrite([text], _level_choice)[0]):
+        guards = tuple(dict.fromkeys(part for part in spelling if isinstance(part, Guard)))
+        if len({guard.test for guard in guards}) < len(guards):
             continue
-        if own:
-            does_little = named_for_it or function.calls <= limits.MAX_WRAPPER_CALLS
-            fits = does_little and any(
-                names.is_message(p.name) or (p.rest and named_for_it) for p in parameters
-            )
-        else:
-            fits = named_for_it or any(p.rest or names.may_be_message(p.name) for p in parameters)
-        if fits:
-            return Use.LABEL if looped and not function.variadic and spelling[-1] == HOLE else Use.MESSAGE
-    return Use.VALUES
+        parts = tuple(part for part in spelling if not isinstance(part, Guard))
+        position = _message_position(parts, function, owner)
+        if position is None:
+            continue
+        is_label = looped and not function.variadic and parts[-1] == HOLE
+        for start in _starts(parts[:position]):
+            yield Frame((*parts[start:], *guards), parts[position], is_label)
 
 
-def substitute(inner: Sequence[Value], owner: int, args: Sequence[Value]) -> list[Value]:
-    """The arguments of a call inside the function `owner`, when that is called with `args`."""
-    positional = [value for value in args if not isinstance(value, Keyword)]
-    passed_on = next(
-        (i for i, value in enumerate(positional) if isinstance(value, Param) and value.rest), None
-    )
+def _level_choice(value: Value) -> list[Value] | None:
+    if isinstance(value, Either):
+        words = [option.strip("[]: ") for option in value.options if isinstance(option, str)]
+        if sum(bool(names.level_of_method(word)) for word in words) >= _LEVEL_CHOICES:
+            return [_LEVEL_WORD]
+    return None
 
-    def change(value: Value) -> list[Value] | None:
-        if isinstance(value, Either):
-            levels = sum(
-                isinstance(o, str) and bool(names.level_of_method(o.strip("[]: "))) for o in value.options
-            )
-            return [HEADER] if levels >= _LEVEL_CHOICES else None
-        if not isinstance(value, Param):
-            return None
-        if value.owner != owner:
-            return [HOLE]
-        if passed_on is not None and value.index > passed_on:
-            return [positional[passed_on]]
-        if value.rest:
-            return positional[value.index :]
-        given = positional[value.index] if value.index < len(positional) else entry(args, value.name)
-        if isinstance(given, TEXT) and names.may_be_message(value.name):
-            return [join((START, given))]
-        return [HOLE if given is None else given]
 
-    return rewrite(inner, change)
+def _own_words(parts: Spelling) -> list[str]:
+    return [word for word in words_in(parts) if word.lower() not in names.LEVELS]
+
+
+def _message_position(parts: Spelling, function: Function, owner: int) -> int | None:
+    named_for_it, own = names.is_logging_function(function.name), len(_own_words(parts))
+    does_little = named_for_it or function.calls <= limits.MAX_WRAPPER_CALLS
+    if own and (own > limits.MAX_WRAPPER_WORDS or not does_little):
+        return None
+    ranked = []
+    for position, part in enumerate(parts):
+        if (parameter := parameter_of(part)) and parameter.owner == owner:
+            surely = names.is_message(parameter.name) or (parameter.rest and named_for_it)
+            perhaps = not own and (parameter.rest or names.may_be_message(parameter.name))
+            if surely or perhaps or (named_for_it and not own):
+                ranked.append((surely, perhaps, position))
+    return max(ranked)[-1] if ranked else None
+
+
+def _starts(prefix: Spelling) -> list[int]:
+    """Where the message may start: a prefix of times, ids and a level is read as the line's header."""
+    if not prefix or CALLER in prefix or _own_words(prefix):
+        return [0]
+    if _LEVEL_WORD in prefix:
+        after = prefix.index(_LEVEL_WORD) + 1
+        return [next((i for i in range(after, len(prefix)) if parameter_of(prefix[i])), len(prefix))]
+    only_labels = any(map(parameter_of, prefix)) and not any(isinstance(part, Hole) for part in prefix)
+    return [0] if only_labels else [0, len(prefix)]
+
+
+class Binding:
+    """The parameters of the function `owner` in one call of it."""
+
+    def __init__(self, owner: int, args: Sequence[Value]) -> None:
+        self._owner = owner
+        self._args = args
+        self._positional = [value for value in args if not isinstance(value, Keyword)]
+        self._spread = next(
+            (value for value in self._positional if isinstance(value, Param) and value.rest), None
+        )
+
+    def allows(self, frame: Frame) -> bool:
+        guards = (part for part in frame.parts if isinstance(part, Guard))
+        return all(self._given(guard.test) != [FALSE if guard.wanted else TRUE] for guard in guards)
+
+    def fill(self, parts: Sequence[Part]) -> Value:
+        return join([next(iter(rewrite([part], self._change)), "") for part in parts])
+
+    def _change(self, value: Value) -> list[Value] | None:
+        if isinstance(value, Guard):
+            test = next(iter(self._given(value.test)), None)
+            return [Guard(test, value.wanted) if isinstance(test, Param) and not test.rest else ""]
+        return self._given(value) if isinstance(value, Param) else None
+
+    def _given(self, parameter: Param) -> list[Value]:
+        if parameter.owner != self._owner:
+            return [parameter if parameter.owner < 0 else HOLE]
+        positional, spread = self._positional, self._spread
+        if spread is not None and (further := parameter.index - positional.index(spread)) >= 0:
+            name = spread.name if parameter.rest else parameter.name
+            return [Param(spread.owner, spread.index + further, name, parameter.rest)]
+        if parameter.rest:
+            return positional[parameter.index :]
+        if parameter.index < len(positional):
+            return [positional[parameter.index]]
+        named = entry(self._args, parameter.name)
+        return [HOLE if named is None else named]

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from linestamp_symbols.source import names
 from linestamp_symbols.source.facts import Definition
-from linestamp_symbols.source.roles.flow import forget
+from linestamp_symbols.source.roles.flow import forget, maybe
 from linestamp_symbols.source.values import HOLE, TEXT, Items, Keyword, Ref, Value, either, formatted, join
 from linestamp_symbols.source.walk import Role, Selector, Walk, parts, pick, text_of
 
@@ -99,6 +99,8 @@ def assign(left: Selector = "left", right: Selector = "right", constant: bool = 
         operator = text_of(node.child_by_field_name("operator")) or "="
         if source.type != "expression_list":
             value = walk.value(source)
+            if otherwise := node.child_by_field_name("alternative"):
+                maybe(walk, otherwise)
             store(walk, target, value, operator, constant)
             return value
         several = [name for name in node.children_by_field_name("name") if name.is_named]

@@ -9,9 +9,11 @@ from linestamp_symbols.source.operations import Invocation
 from linestamp_symbols.source.roles.assignments import store
 from linestamp_symbols.source.roles.flow import last
 from linestamp_symbols.source.values import (
+    FALSE,
     HOLE,
     SPREAD,
     TEXT,
+    TRUE,
     Items,
     Param,
     Ref,
@@ -27,10 +29,19 @@ from linestamp_symbols.source.walk import Role, Selector, Walk, parts, pick, tex
 
 STREAM = "<<"
 """The method that writing to a stream is recorded as."""
+_TRUTHS = dict.fromkeys(b"0 false null nullptr none nil undefined".split(), FALSE) | {
+    b"1": TRUE,
+    b"true": TRUE,
+}
 
 
 def variable(walk: Walk, node: Node) -> Value:
     return walk.lookup(text_of(node))
+
+
+def truth(walk: Walk, node: Node) -> Value:
+    """A literal that is not text."""
+    return _TRUTHS.get(walk.start_of(node).lower(), HOLE)
 
 
 def qualified(walk: Walk, node: Node) -> Value:
@@ -100,6 +111,9 @@ def operators(concat: str = "+", percent: str = "") -> Role:
                 value = formatted(percent, value, right.values if isinstance(right, Items) else (right,))
             elif operator in ("or", "||", "??", "?:"):
                 value = either((value, right))
+            elif isinstance(value, TEXT) and (operation := walk.operations.get(operator)):
+                args = right.values if isinstance(right, Items) else (right,)
+                value = operation(Invocation(walk, node, value, args, ())) or HOLE
             else:
                 if operator == "+=":
                     store(walk, first, right, operator)

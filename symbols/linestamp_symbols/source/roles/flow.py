@@ -4,11 +4,15 @@ import re
 
 from tree_sitter import Node
 
-from linestamp_symbols.source.values import HOLE, Value, either
-from linestamp_symbols.source.variables import merged
+from linestamp_symbols.source.values import HOLE, Guard, Param, Value, either
+from linestamp_symbols.source.variables import guarded, merged
 from linestamp_symbols.source.walk import Role, Selector, Walk, parts, pick, text_of
 
 _CATCH_ALL = re.compile(rb"default\b|else\b|(case\s+)?_\s*(=>|:)")
+_TEST = re.compile(
+    rb"\(?(?:(?P<not>!|not )(?=\w+\)?$))?(?P<name>\w+)"
+    rb"(?: (?:!==?|is not|(?P<unset>===?|is)) (?i:null|none|nil))?\)?"
+)
 _ELSE_IF = ("elif_clause", "else_if_clause")
 _NAME = re.compile(r"\$?\w+")
 
@@ -45,16 +49,28 @@ def maybe(walk: Walk, node: Node) -> Value:
     return result
 
 
-def _fork(walk: Walk, arms: list[Node], complete: bool) -> Value:
+def _fork(walk: Walk, arms: list[Node], complete: bool, guard: Guard | None = None) -> Value:
+    """`guard` holds in the first arm, and in no other path."""
     entry, left = walk.variables, walk.left
-    paths, results = [] if complete else [entry], []
+    otherwise = guard and Guard(guard.test, not guard.wanted)
+    paths, guards = ([], []) if complete else ([entry], [otherwise])
+    results: list[Value] = [] if complete else [HOLE]
     for arm in arms:
         walk.variables, walk.left = entry.copy(), False
-        results.append(walk.value(arm))
+        results.append(guarded(guard, walk.value(arm)))
         if not walk.left:
             paths.append(walk.variables)
-    walk.variables, walk.left = merged(paths or [entry]), left or not paths
-    return either(results if complete else [*results, HOLE])
+            guards.append(guard)
+        guard = otherwise
+    walk.variables, walk.left = merged(paths or [entry], guards), left or not paths
+    return either(results)
+
+
+def _guard(walk: Walk, condition: Node | None) -> Guard | None:
+    """For a condition that only tests whether a parameter is set."""
+    match = None if condition is None else _TEST.fullmatch(walk.start_of(condition))
+    test = match and walk.variables.values.get(match["name"].decode())
+    return Guard(test, not (match["not"] or match["unset"])) if match and isinstance(test, Param) else None
 
 
 def _after(walk: Walk, node: Node, heads: tuple[Selector, ...]) -> list[Node]:
@@ -69,8 +85,8 @@ def branch(*heads: Selector) -> Role:
     """An `if` or a ternary: after its heads, one of the other parts runs."""
 
     def role(walk: Walk, node: Node) -> Value:
-        arms = _after(walk, node, heads)
-        return _fork(walk, arms, len(arms) > 1 and arms[-1].type not in _ELSE_IF)
+        arms, guard = _after(walk, node, heads), _guard(walk, pick(node, heads[-1]))
+        return _fork(walk, arms, len(arms) > 1 and arms[-1].type not in _ELSE_IF, guard)
 
     return role
 
