@@ -22,7 +22,8 @@ _NAMED_BY = {
 
 def _given_name(walk: Walk, node: Node) -> str:
     """A function expression is named by what it is assigned to."""
-    parent = node.parent
+    before = walk.place.source[max(0, node.start_byte - 40) : node.start_byte].rstrip()
+    parent = node.parent if before.endswith((b"=", b":")) else None  # finding a parent is slow
     named = pick(node, "name") or (parent and pick(parent, _NAMED_BY.get(parent.type)))
     name = (
         walk.start_of(named, 200).decode(errors="replace").rpartition(".")[2].strip("\"'#") if named else ""

@@ -137,7 +137,9 @@ def _jvm_logger(text: str, arguments: Arguments) -> Iterator[Value]:
         return _slf4j(text, arguments)
     if not arguments.values:
         return _plain(text, arguments)
-    return (_message_format if re.search(r"\{\d", text) else _printf)(text, arguments)
+    if re.search(r"\{\d", text):
+        return _message_format(text, arguments)
+    return (_printf if re.search(r"%(\d\$)?[-\d.,]{0,9}[sdfxb]", text) else _plain)(text, arguments)
 
 
 def _python_logger(text: str, arguments: Arguments) -> Iterator[Value]:

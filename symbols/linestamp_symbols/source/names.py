@@ -48,6 +48,8 @@ def level_of_method(name: str) -> Level:
 
 def level_within(name: str) -> Level:
     """The level that a longer name mentions: `SYSLOG_LEVEL_INFO`, `pr_err`."""
+    if lettered := re.search(r"LOG([VDIWEF])$", name):
+        return Level("VDIWEF".index(lettered[1]) + 1)
     levels = (level_of_method(word) for word in reversed(words_of(name)) if word != "config")
     return next(filter(None, levels), Level.UNKNOWN)
 
@@ -73,5 +75,5 @@ def may_be_message(name: str) -> bool:
 
 
 def may_be_constant(path: str) -> bool:
-    name = last_name(path)
-    return not name.islower() and not name.endswith(")")
+    holder, _, name = path.rpartition(".")
+    return not name.endswith(")") and (not name.islower() or last_name(holder)[:1].isupper())

@@ -71,7 +71,9 @@ def _message_position(parts: Spelling, function: Function, owner: int) -> int | 
     ranked = []
     for position, part in enumerate(parts):
         if (parameter := parameter_of(part)) and parameter.owner == owner:
-            surely = names.is_message(parameter.name) or (parameter.rest and named_for_it)
+            surely = names.is_message(parameter.name) or (
+                parameter.rest and (named_for_it or part is not parameter)
+            )
             perhaps = not own and (parameter.rest or names.may_be_message(parameter.name))
             if surely or perhaps or (named_for_it and not own):
                 ranked.append((surely, perhaps, position))
@@ -101,8 +103,12 @@ class Binding:
         )
 
     def allows(self, frame: Frame) -> bool:
-        guards = (part for part in frame.parts if isinstance(part, Guard))
-        return all(self._given(guard.test) != [FALSE if guard.wanted else TRUE] for guard in guards)
+        return all(self._may_hold(part) for part in frame.parts if isinstance(part, Guard))
+
+    def _may_hold(self, guard: Guard) -> bool:
+        given = next(iter(self._given(guard.test)), HOLE)
+        is_set = given == TRUE or (isinstance(given, str) and given != "")
+        return given != FALSE if guard.wanted else not is_set
 
     def fill(self, parts: Sequence[Part]) -> Value:
         return join([next(iter(rewrite([part], self._change)), "") for part in parts])

@@ -78,7 +78,8 @@ def apply(invocation: Invocation, targets: Sequence[str]) -> Value:
     _allow_for_changes(invocation, name)
     # A level among the arguments stays in the path, for `LOG(INFO) << ...` and `log.at(WARNING).log(...)`.
     first = names.last_name(args[0].path) if args and isinstance(args[0], Ref) else ""
-    return Ref(f"{path}({first if first[:1].isupper() and names.level_within(first) else ''})", logger)
+    is_level = (first[:1].isupper() or name.isupper()) and names.level_within(first)
+    return Ref(f"{path}({first if is_level else ''})", logger)
 
 
 def _allow_for_changes(invocation: Invocation, name: str) -> None:
