@@ -11,7 +11,7 @@ from linestamp_symbols.source import operations as op
 from linestamp_symbols.source.language import NOTHING, Api, Language
 from linestamp_symbols.source.roles import assignments, calls, definitions, expressions, flow, strings
 from linestamp_symbols.source.values import CALLER, HOLE, Param, Value
-from linestamp_symbols.source.walk import Walk, pick, text_of
+from linestamp_symbols.source.walk import Role, Walk, pick, text_of
 
 _MACRO = re.compile(r"#\s*define\s+(\w+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _PASTING = re.compile(r'("(?:\\.|[^"\\])*")|##|(#\s*\w+)|__VA_OPT__\s*\(,\)')
@@ -121,7 +121,7 @@ OPERATIONS = {
     ),
 }
 
-ROLES = {
+ROLES: dict[str, Role] = {
     "preproc_def preproc_function_def": _macro,
     "function_definition": definitions.function(
         _function_name, lambda node: pick(_signature(node) or node, "parameters")

@@ -34,14 +34,9 @@ def _call(walk: Walk, node: Node) -> Value:
     """A trailing lambda parses as a second call, on the result of the first."""
     callee, lambda_ = pick(node, 0), pick(node, "@annotated_lambda")
     listed = pick(node, "@value_arguments")
-    if (
-        lambda_
-        and not listed
-        and callee
-        and callee.type == node.type
-        and not pick(callee, "@annotated_lambda")
-    ):
-        callee, listed = pick(callee, 0), pick(callee, "@value_arguments")
+    inner = callee if callee and callee.type == node.type and lambda_ and not listed else None
+    if inner and not pick(inner, "@annotated_lambda"):
+        callee, listed = pick(inner, 0), pick(inner, "@value_arguments")
     return calls.invoke(walk, node, callee, [*(parts(listed) if listed else ()), *filter(None, [lambda_])])
 
 

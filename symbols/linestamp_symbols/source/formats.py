@@ -12,7 +12,7 @@ class Arguments:
 
     def __init__(self, values: Sequence[Value]) -> None:
         self.values = values
-        self.positional = [value for value in values if not isinstance(value, Keyword)]
+        self.positional: list[Value] = [value for value in values if not isinstance(value, Keyword)]
         spreads = [i for i, value in enumerate(self.positional) if isinstance(value, Param) and value.rest]
         self._certain = spreads[0] if spreads else len(self.positional)
         self._taken = 0

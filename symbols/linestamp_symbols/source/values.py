@@ -84,19 +84,14 @@ SPREAD = Param(-1, 0, "", rest=True)
 """Any number of unknown arguments."""
 
 TEXT = (str, Join, Either, Format)
-_COMPOSITE = frozenset({Join, Either, Format, Items, Keyword})
 _MAX_NAMES = 6
-
-
-def weight_of(values: Iterable[Value]) -> int:
-    return 1 + sum(value.weight if type(value) in _COMPOSITE else 1 for value in values)  # type: ignore[union-attr]
 
 
 def _lightened(values: list[Value]) -> tuple[tuple[Value, ...], int]:
     """The values and their weight, with a hole in place of those past the limit."""
     total = 1
     for position, value in enumerate(values):
-        weight = value.weight if type(value) in _COMPOSITE else 1  # type: ignore[union-attr]
+        weight = getattr(value, "weight", 1)
         if total + weight > limits.MAX_WEIGHT:
             return (*values[:position], HOLE), total + 1
         total += weight

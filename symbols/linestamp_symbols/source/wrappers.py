@@ -97,7 +97,7 @@ class Binding:
     def __init__(self, owner: int, args: Sequence[Value]) -> None:
         self._owner = owner
         self._args = args
-        self._positional = [value for value in args if not isinstance(value, Keyword)]
+        self._positional: list[Value] = [value for value in args if not isinstance(value, Keyword)]
         self._spread = next(
             (value for value in self._positional if isinstance(value, Param) and value.rest), None
         )

@@ -12,6 +12,9 @@ from linestamp_symbols.source.values import HOLE, TEXT, Either, Items, Ref, Valu
 from linestamp_symbols.source.walk import Role, Selector, Walk, parts, pick
 
 _PASSED = re.compile(rb"(?P<address>&(?:mut )?|out |ref )?(?P<name>\$?\w+)")
+_REWRITES = re.compile(
+    r"(?i)insert|replace|reverse|set|delete|remove|clear|reset|truncate|mem|read|recv|f?get"
+)
 _READS_ONLY = re.compile(r"(str)?len(gth)?|size|strn?(case)?cmp|isEmpty|empty")
 
 
@@ -84,22 +87,27 @@ def apply(invocation: Invocation, targets: Sequence[str]) -> Value:
 
 def _allow_for_changes(invocation: Invocation, name: str) -> None:
     """A function may write to a buffer, a list or an address that it is given."""
-    variables = invocation.walk.variables
-    if isinstance(invocation.receiver, (*TEXT, Items)) and not _READS_ONLY.fullmatch(name):
-        held = invocation.receiver_name()
-        if held and (held in variables.buffers or isinstance(invocation.receiver, Items)):
-            variables.assign(
-                held, HOLE if isinstance(invocation.receiver, Items) else join((invocation.receiver, HOLE))
-            )
-    for node in invocation.nodes:
-        match = _PASSED.fullmatch(invocation.walk.start_of(node))
-        if match is None or not isinstance(
-            value := variables.values.get(held := match["name"].decode()), TEXT
-        ):
-            continue
-        if names.is_logging_function(name) or _READS_ONLY.fullmatch(name):
-            return
-        if held in variables.buffers:
-            variables.assign(held, join((value, HOLE)))
-        elif match["address"] and match["address"] + invocation.walk.language.name.encode() != b"&rust":
+    walk, receiver = invocation.walk, invocation.receiver
+    variables = walk.variables
+    if _READS_ONLY.fullmatch(name):
+        return
+    if isinstance(receiver, (*TEXT, Items)) and (held := invocation.receiver_name()):
+        if isinstance(receiver, Items):
             variables.assign(held, HOLE)
+        elif held in variables.buffers:
+            variables.assign(held, HOLE if _REWRITES.match(name) else join((receiver, HOLE)))
+    for node in invocation.nodes:
+        match = _PASSED.fullmatch(walk.start_of(node))
+        variable = match["name"].decode() if match else ""
+        value = variables.values.get(variable)
+        if match is None or not isinstance(value, (*TEXT, Items)) or names.is_logging_function(name):
+            continue
+        if variable in variables.buffers and not _REWRITES.match(name):
+            variables.assign(variable, join((value, HOLE)))
+        elif variable in variables.buffers or isinstance(value, Items) or _lends(walk, match["address"]):
+            variables.assign(variable, HOLE)
+
+
+def _lends(walk: Walk, address: bytes | None) -> bool:
+    """Whether an argument so marked may be changed. Rust's plain `&` only lets it be read."""
+    return address is not None and not (address == b"&" and walk.language.name == "rust")
