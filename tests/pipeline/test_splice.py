@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
@@ -131,6 +132,12 @@ def test_lines_of_a_file_take_their_own_time_or_a_neighbours():
     batches = [run(pipe, part, time=0, stream=stream) for part in (lines, ["still going strong"])]
     assert [row[0] // 10**9 - NOON for batch in batches for row in withheld(batch)] == [0, 0, 9, 9]
     assert [batch.time_span for batch in batches] == [(NOON * 10**9, (NOON + 9) * 10**9), None]
+
+
+def test_a_live_line_with_a_time_that_cannot_be_sent_takes_its_arrival():
+    batch = run(pipeline(), ["1969-12-31 19:00:00 INFO ready", "2200-01-01 00:00:00 INFO ready"], time=0)
+    for moment, _ in unpack_run(*batch.forwarded[0][1:]):
+        assert abs(int.from_bytes(moment.data[:4], "big") - time.time()) < 60
 
 
 def test_the_input_may_be_reused_before_the_commit():

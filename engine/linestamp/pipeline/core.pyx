@@ -24,7 +24,7 @@ from linestamp.match.line cimport ERROR
 from linestamp.match.trace cimport is_orphan
 from linestamp.meter.counters cimport series_key
 from linestamp.meter.series cimport NO_SERIES, PASSED, SeriesTable, find_series, prefetch_series, series_at
-from linestamp.pipeline.event cimport TIMELESS
+from linestamp.pipeline.event cimport TIME_FILLED, TIMELESS, fits_event_time
 from linestamp.rules.rulebook cimport NO_RULE
 
 
@@ -204,6 +204,8 @@ cdef void fill_times(Identified identified, Stream stream, bint live) noexcept:
         place += 1
     for place in range(identified.count):
         event = &identified.ledger[place]
+        if live and event.flags & TIME_FILLED and not fits_event_time(event.time_ns):
+            event.flags |= TIMELESS  # Fluent Bit would ack such a time and lose the rest of the frame
         if event.flags & TIMELESS:
             inherits = stream.last_time_ns != 0 and (is_orphan(event.role) or not live)
             event.time_ns = stream.last_time_ns if inherits else now_ns

@@ -5,6 +5,7 @@ Its spans point into the caller's entries, and hold only as long as those do.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
+from linestamp.codec.clock cimport NANOS
 from linestamp.codec.span cimport Span
 
 
@@ -51,6 +52,11 @@ cdef struct Group:
     Span opening
     Span closing
     Span attributes  # the opening marker's record, if it holds any value
+
+
+cdef inline bint fits_event_time(int64_t time_ns) noexcept nogil:
+    """From 1970 up to the seconds that mean a group marker."""
+    return 0 <= time_ns < 0xFFFFFFFELL * NANOS
 
 
 cdef inline Span metadata_of(const Event* event) noexcept nogil:

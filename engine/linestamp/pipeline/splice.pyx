@@ -1,6 +1,6 @@
 """Write an event out. Whatever is not changed on purpose is copied as it came."""
 
-from libc.stdint cimport UINT32_MAX, int64_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from linestamp.codec.base62 cimport HASH_CHARS, write_hash
 from linestamp.codec.buffer cimport buffer_advance, buffer_append, buffer_reserve
@@ -11,7 +11,7 @@ from linestamp.codec.msgpack cimport (
     put_float, put_int, put_map_head, put_str, put_str_head, put_uint, read_head, skip_values,
 )
 from linestamp.codec.span cimport span, span_between, span_end, span_is, span_literal
-from linestamp.pipeline.event cimport NOT_A_MAP, TIME_FILLED, metadata_of
+from linestamp.pipeline.event cimport NOT_A_MAP, TIME_FILLED, fits_event_time, metadata_of
 from linestamp.rules.packing cimport FORMAT_VERSION
 
 
@@ -32,7 +32,7 @@ cdef inline uint8_t* put_time(uint8_t* out, const Event* event) noexcept nogil:
     cdef uint8_t code = event.time.data[0]
     if not (event.flags & TIME_FILLED or code == FLOAT32 or code == FLOAT64 or code == EXT8):
         return put_bytes(out, event.time)
-    if 0 <= event.time_ns and event.time_ns // NANOS < <int64_t>UINT32_MAX - 1:
+    if fits_event_time(event.time_ns):
         return put_event_time(out, event.time_ns)
     return put_int(out, event.time_ns // NANOS)
 
