@@ -89,7 +89,7 @@ def send_unacked(url: str, writes: Sequence[bytes]) -> None:
 
 
 def cpu_of(pid: int, job: Callable[[], object]) -> float:
-    """User and system seconds of all the process's threads, from the start of `job` until it is idle again."""
+    """User and system seconds of the whole process, from the start of `job` until it is idle again."""
     process = psutil.Process(pid)
 
     def used() -> float:

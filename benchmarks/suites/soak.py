@@ -72,7 +72,8 @@ def run(inputs: Inputs) -> Iterator[Figure]:
         for name, samples in sizes.items():
             peaks = [max(samples[start : start + quarter]) for start in range(0, seconds, quarter)]
             counted = sidecars[name].metric("linestamp_events_total")
-            detail = f"{', '.join(f'{peak:.0f}' for peak in peaks)} MB by quarter; {counted:,.0f} events in {seconds} s"
+            by_quarter = ", ".join(f"{peak:.0f}" for peak in peaks)
+            detail = f"{by_quarter} MB by quarter; {counted:,.0f} events in {seconds} s"
             growth = 100 * (peaks[3] / peaks[1] - 1)
             yield Figure(
                 f"memory growth, {name}", growth, "%", at_most=5 if inputs.full else None, detail=detail

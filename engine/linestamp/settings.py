@@ -1,6 +1,7 @@
 """Every setting, and where it comes from: a flag beats a variable, which beats `linestamp.toml`."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -13,6 +14,8 @@ from linestamp.user_files import nearest, read_toml
 
 DEFAULT_CONFIG = Path("linestamp.toml")
 VARIABLE_PREFIX = "LINESTAMP_"
+# Kubernetes makes such variables for each Service whose name starts with ours.
+SERVICE_LINK = re.compile(r"(^|_)(service_host|port)(_|$)")
 MB = 1_000_000
 Amount = Annotated[float, Meta(ge=0)]
 Megabytes = Annotated[float, Meta(gt=0, le=1e9)]
@@ -125,8 +128,7 @@ def _from_variables() -> dict[str, Any]:
         if key in FIELDS:
             parts = [part.strip() for part in text.split(",") if part.strip()]
             values[key] = _convert(key, parts if is_repeatable(key) else text, f"in {name}")
-        # Kubernetes makes variables with this prefix for a Service of our name, so only a near miss is a slip.
-        elif not key.startswith(("service_", "port")) and (meant := nearest(key, FIELDS, cutoff=0.8)):
+        elif not SERVICE_LINK.search(key) and (meant := nearest(key, FIELDS, cutoff=0.8)):
             raise LinestampError(f"unknown setting {name}; did you mean {VARIABLE_PREFIX}{meant.upper()}?")
     return values
 

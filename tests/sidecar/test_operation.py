@@ -61,6 +61,8 @@ def test_a_bad_file_stops_the_start_and_is_named(tmp_path, flag, content):
         ({"forward": "forward://127.0.0.1:9", "forward_tls_ca": "ca.pem"}, r"without a forward\+tls"),
         ({"forward": "none"}, "dry_run"),
         ({"forward": "stdout", "container": True}, "set archive"),
+        ({"forward": "stdout", "container": True, "archive": ".linestamp/kept"}, "dies with the pod"),
+        ({"shared_key": "key", "listen": ("lines://127.0.0.1:9",)}, "no handshake"),
     ],
 )
 def test_unsafe_settings_are_refused(settings, cause):

@@ -10,7 +10,7 @@ FAILING = "linestamp_upload_failing"
 
 
 def stored(bucket):
-    objects = [bucket.read(key) for key in bucket.keys() if key.endswith(".jsonl.zst")]
+    objects = [bucket.read(key) for key in bucket.keys("logs/data/")]
     return sorted(line["record"]["log"] for content in objects for line in lines_of(content))
 
 

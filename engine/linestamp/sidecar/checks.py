@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from collections.abc import Iterable
+from pathlib import Path
 
 from linestamp.errors import LinestampError
 from linestamp.rules.model import RuleSet
@@ -31,6 +32,8 @@ def check_settings(settings: Settings) -> None:
     if not (hop and hop.tls):
         keys = ("forward_tls_ca", "forward_tls_cert", "forward_tls_key")
         refuse_unused(settings, keys, "a forward+tls:// address in forward")
+    if all(address.protocol == "lines" for address in listen):
+        refuse_unused(settings, ("shared_key",), "a forward:// address in listen; lines have no handshake")
     if settings.shared_key is None:
         refuse_unused(settings, ("users",), "shared_key")
     if settings.forward_shared_key is None:
@@ -67,11 +70,23 @@ def check_rules(settings: Settings, rules: RuleSet) -> None:
             f"{settings.rules}: with forward = none the sidecar only meters a copy of the stream, "
             "so every rule needs dry_run = true"
         )
-    if settings.container and not settings.archive and rules.needs_archive:
+    if not (settings.container and rules.needs_archive):
+        return
+    if not settings.archive:
         raise LinestampError(
             f"{settings.rules}: these rules withhold or compact events, so set archive (LINESTAMP_ARCHIVE). "
             "In a container it has no default, because a pod's disk dies with the pod"
         )
+    if state_is_ephemeral(settings) and is_inside(settings.archive, settings.state):
+        raise LinestampError(
+            f"archive is inside the state folder {settings.state}, which dies with the pod. Use a bucket or "
+            "another volume, or set state_persistent if that folder is on a lasting volume"
+        )
+
+
+def is_inside(archive: str, folder: Path) -> bool:
+    path = archive.removeprefix("file://")
+    return "://" not in path and Path(path).resolve().is_relative_to(folder.resolve())
 
 
 def state_is_ephemeral(settings: Settings) -> bool:

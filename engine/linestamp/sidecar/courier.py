@@ -111,7 +111,7 @@ class Courier:
                 self.stripped_metadata += batch.stripped_metadata
                 self.monitor.complain(
                     "metadata",
-                    "events come with metadata or groups, which only Fluent Bit can read, so they are sent on "
+                    "events come with metadata or groups, which only Fluent Bit can read, so they go on "
                     "without. If the next hop is Fluent Bit, set forward_metadata = true",
                 )
 

@@ -1,4 +1,4 @@
-"""`/metrics`, `/healthz` and `/readyz`. The event loop answers them itself, so a stuck loop fails its probe."""
+"""`/metrics`, `/healthz` and `/readyz`. The event loop answers them, so a stuck loop fails its probe."""
 
 import asyncio
 import zlib
