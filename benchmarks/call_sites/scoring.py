@@ -1,14 +1,12 @@
 """Stamps lines whose call site is hidden, and compares each hash with the statement at that call site."""
 
-import json
-import subprocess
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from linestamp import Stamper
 from linestamp_symbols.library import load
 from linestamp_symbols.model import Statement
 
@@ -60,16 +58,13 @@ class Score:
 
 
 def score(printed: Sequence[Printed], library: Path, *, shows_logger: bool) -> Score:
-    printed = list(_thinned(printed))
-    statements = load(library).statements
-    by_hash = {each.pattern_hash: each for each in statements}
     by_file = defaultdict(list)
-    for statement in statements:
+    for statement in load(library).statements:
         by_file[PurePosixPath(statement.site.file).name].append(statement)
-    result = Score()
-    for line, stamp in zip(printed, _stamps(printed, library), strict=True):
+    result, stamper = Score(), Stamper(library)
+    for line in _thinned(printed):
         truth = [each for each in by_file[PurePosixPath(line.file).name] if _is_at(each, line)]
-        got = by_hash.get(stamp)
+        got = stamper.stamp(line.text).statement
         if not truth:
             result.absent.append(line)
         elif got is None:
@@ -89,13 +84,6 @@ def _thinned(printed: Sequence[Printed]) -> Iterator[Printed]:
         counts[line.file, line.line] += 1
         if counts[line.file, line.line] <= _LINES_PER_CALL_SITE:
             yield line
-
-
-def _stamps(printed: Sequence[Printed], library: Path) -> list[str]:
-    command = [sys.executable, "-m", "linestamp", "stamp", "--library", str(library)]
-    lines = "".join(f"{line.text}\n" for line in printed).encode(errors="replace")
-    output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, check=True).stdout
-    return [json.loads(line)["pattern_hash"] for line in output.splitlines()]
 
 
 def _is_at(statement: Statement, line: Printed) -> bool:

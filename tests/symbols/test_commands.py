@@ -96,7 +96,7 @@ def test_show_finds_by_hash_text_and_place(releases):
 
     wordings = [("cache was warmed with {} entries", False), ("cache warmed with {} entries", True)]
     assert show("v2.lib", hashes["cache"]) == show("Warmed entries", "--library", "v2.lib") == wordings
-    assert show("v2.lib", "cart.py:7") == [("invoice queued", False)]
+    assert show("v2.lib", "cart.py:6") == [("order {} paid in full", False)]
     assert show("v2.lib", "nothing like it") == []
 
 
