@@ -9,6 +9,7 @@ import pytest
 from linestamp.archive.store import open_store
 from linestamp.archive.templates import put_templates
 from linestamp.errors import LinestampError
+from linestamp.rules.expand import Expander
 from linestamp.rules.template_files import find_template, save_templates
 from linestamp.settings import Settings
 from tests.pipeline.rig import hash_of, pipeline, rule, run, sent
@@ -64,6 +65,19 @@ def test_a_damaged_line_and_a_newer_format_are_errors(compacted, tmp_path):
     for given, cause in (([template, cut], "does not fit"), ([template | {"version": 2}], "newer")):
         done = linestamp("expand", stdin=jsonl(given), cwd=tmp_path, check=False)
         assert done.returncode == 1 and cause in done.stderr
+
+
+def test_a_record_out_of_reach_is_not_passed_over_in_silence(compacted):
+    template, rows = compacted
+    expander = Expander(Settings())
+    lines = [
+        json.dumps({"_source": rows[0]}),
+        json.dumps({"line": json.dumps(rows[1])}),
+        json.dumps(rows[2]) + ",",
+    ]
+    assert (
+        len(list(expander.expand(map(str.encode, [json.dumps(template), *lines])))) == expander.failures == 3
+    )
 
 
 def test_the_state_file_is_pinned_and_a_newer_one_refused(tmp_path):

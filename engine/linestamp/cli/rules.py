@@ -24,7 +24,7 @@ from linestamp_symbols.library import load_all
 IDLE_SECONDS = 86_400
 RULES_SHOWN = 200
 
-app = typer.Typer(help="Check a rule file, or migrate it to a new library.")
+app = typer.Typer()
 
 
 @app.callback()
@@ -45,7 +45,7 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print every rule and its state as JSON.")] = False,
     settings: Settings,
 ) -> None:
-    """Check a rule file, and show which rules are expired, shadowed or idle.
+    """Check a rule file, and show expired and idle rules.
 
     Fails only if a sidecar would refuse the file. Idle rules are found from the history, if there is one.
 
@@ -86,7 +86,7 @@ app.command()(migrate)
 
 def _occurring(settings: Settings) -> tuple[set[tuple[str, str]] | None, str]:
     """The hashes and services of the last day on record, or why they are not known."""
-    # These load numpy, which `rules migrate` has no use for.
+    # These load numpy, which a wrong file need not wait for.
     from linestamp.insight.survey import open_source
     from linestamp.meter.source import Window
 

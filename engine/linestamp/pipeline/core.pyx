@@ -117,6 +117,7 @@ cdef class Pipeline:
         cdef Event* event
         cdef Lead* lead = NULL
         cdef uint64_t lead_stream = 0
+        cdef uint8_t dry_outcome
         cdef size_t place
         if stream.rulebook is not book:
             stream.forget()
@@ -139,7 +140,8 @@ cdef class Pipeline:
             if event.rule != NO_RULE:
                 event.rule_series = self.rule_series(event.rule, event.outcome)
             if lead.dry_fate.rule != NO_RULE:
-                event.dry_series = self.rule_series(lead.dry_fate.rule, dispatcher.rehearse(event, &lead.dry_fate))
+                dry_outcome = dispatcher.rehearse(event, &lead.dry_fate)
+                event.dry_series = self.rule_series(lead.dry_fate.rule, dry_outcome)
             batch.count += 1
         return dispatcher.finish()
 

@@ -1,6 +1,7 @@
 """Restore compacted lines. Only a compacted message is rewritten; every other byte stays."""
 
 import base64
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -14,6 +15,7 @@ from linestamp.settings import Settings
 from linestamp_symbols.identity import hash_text
 
 TEMPLATE_KEY = b'"linestamp_template"'
+ANY_PREFIX = re.compile(rb'"(~\w{11})')
 TEXT_MARKERS = ("$base64", "$binary")
 DIGEST_CHARS = 8
 FAULTS_KEPT = 10
@@ -41,6 +43,7 @@ class Expander:
         self.faults: dict[str, None] = {}
         """The first few distinct causes."""
         self._settings = settings
+        self._any_stamp = re.compile(re.escape(settings.stamp_field.encode()) + rb'\\?": ?\\?"(\w{11})')
         self._lookups = list(lookups)
         self._templates: dict[str, bytes | None] = {}
         self._lines: Iterator[bytes] = iter(())
@@ -67,6 +70,9 @@ class Expander:
         try:
             fields = _decode_fields(line)
         except (ValueError, RecursionError):
+            fields = {}
+        if self._settings.stamp_field not in fields and self._hides_compacted(line):
+            self._fail("a compacted record is nested or not valid JSON; give one record a line (jq -c)")
             return line
         for key in self._settings.message_keys:
             if key in fields and (found := _read_text(fields[key])):
@@ -76,6 +82,11 @@ class Expander:
                     break
                 return _with_field(line, fields, key, _write_text(original, found[1]))
         return line
+
+    def _hides_compacted(self, line: bytes) -> bool:
+        """Whether some string in the line is compacted, going by a stamp that is also somewhere in it."""
+        stamps = self._any_stamp.findall(line)
+        return any(template_id(prefix, stamp) for stamp in stamps[:1] for prefix in ANY_PREFIX.findall(line))
 
     def _restore(self, message: bytes, stamp: bytes) -> bytes | None:
         if (identifier := template_id(message, stamp)) is None:

@@ -44,7 +44,8 @@ def parse_rules(text: str, name: str = "rules") -> RuleSet:
     for index, table in enumerate(tables):
         try:
             fields = _checked(_read_keys(table))
-            rules.append(Rule(**fields | {"id": _unique_id(fields, uses)}))
+            fields["id"] = _unique_id(fields, uses)
+            rules.append(Rule(**fields))
         except ValueError as error:
             faults[index] = str(error)
     if faults:
