@@ -199,3 +199,17 @@ def test_lines_are_compacted_only_once_their_template_is_in_the_archive(start_si
     archive.unlink()
     wait_until(lambda: sidecar.send([line]) and next_hop.lines()[-1].startswith("~"))
     assert list(archive.glob("templates/*"))
+
+
+def test_frames_whose_senders_gave_up_in_an_outage_are_not_delivered_afterwards(start_sidecar, next_hop):
+    next_hop.down()
+    sidecar = start_sidecar(forward=next_hop.url, memory_mb=0.001, forward_timeout_seconds=0.2)
+    senders = [sidecar.sender() for _ in range(30)]
+    for sender in senders:
+        sender.socket.sendall(encode(["app", entries_of(["x" * 1000] * 40), {"chunk": "same"}]))
+    wait_until(lambda: sidecar.errors("next_hop") > 3)
+    time.sleep(1)
+    next_hop.up()
+    assert [sender.read() for sender in senders] == [None] * 30
+    wait_until(lambda: sidecar.send(["fresh"]))
+    assert set(next_hop.lines()) == {"fresh"}

@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 
 from linestamp.archive.layout import index_key
-from linestamp.wire.compression import zstd
+from linestamp.codec.zstd import zstd
 from tests.support import fluent_bit as fb
 from tests.support.faults import FaultProxy, fill_disk
 from tests.support.forward import NextHop, Sender, wait_until

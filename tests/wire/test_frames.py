@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec import Raw
 from msgspec.msgpack import Ext, decode, encode
 
-from linestamp.wire.compression import zstd
+from linestamp.codec.zstd import zstd
 from linestamp.wire.errors import LimitError, WireError
 from linestamp.wire.frame import Outgoing, Signal, encode_frame, relayed
 from linestamp.wire.frames import FrameReader

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 from xxhash import xxh3_128_intdigest
@@ -63,8 +64,9 @@ class Backlog:
     async def deliver(self, frames: Sequence[Outgoing]) -> None:
         """Returns once each frame is acked or in the spool, however long that takes."""
         open_frames: dict[int, Attempt | None] = dict.fromkeys(range(len(frames)))
+        spool_first = self.stopping
         while open_frames:
-            if self.spool.empty and not self.stopping:
+            if self.spool.empty and not spool_first:
                 unsent = [index for index, attempt in open_frames.items() if not attempt or attempt.done()]
                 if unsent:
                     open_frames |= zip(
@@ -76,6 +78,7 @@ class Backlog:
             ]
             if not pending or await self.store(pending):
                 return
+            spool_first = False
             await asyncio.sleep(RETRY_SECONDS)
             open_frames = {index: attempt for index, attempt in open_frames.items() if not acked(attempt)}
 
@@ -84,7 +87,8 @@ class Backlog:
         give_up = self.give_up
         for attempt in attempts:
             if not attempt.done() and not give_up.done():
-                await asyncio.wait([attempt, give_up], return_when=asyncio.FIRST_COMPLETED)
+                either: list[asyncio.Future[Any]] = [attempt, give_up]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         timer.cancel()
 
     def spool_all_in_hand(self) -> None:

@@ -17,6 +17,9 @@ from linestamp.wire.receivers import Receiver
 # A sender that waits for no ack may write line by line. Resting this long turns those into batches.
 REST_SECONDS = 0.01
 REST_BELOW_BYTES = 32_000
+# After a wait of this many `forward_timeout_seconds` a sender has probably timed out and sent its frame
+# again. Turning the old one away, unacked, keeps an outage from ending in a flood of copies.
+STALE_TIMEOUTS = 2
 
 
 class Connection(asyncio.BufferedProtocol):
@@ -38,6 +41,9 @@ class Connection(asyncio.BufferedProtocol):
         self.wants_acks: bool | None = None
         self.heard_at = self.resumed_at = time.monotonic()
         self.cut_lines = 0
+        self.held_back = 0.0
+        """Seconds that the frame now being read has waited for memory."""
+        self.enlisted_at: float | None = None
         self.reading = True
         self.resting = False
         self.acks_unread = False
@@ -92,6 +98,9 @@ class Connection(asyncio.BufferedProtocol):
         self.advance()
 
     def advance(self) -> None:
+        if self.enlisted_at is not None:
+            self.held_back += time.monotonic() - self.enlisted_at
+            self.enlisted_at = None
         favoured = self.memory.favoured is self.inbox
         if not self.exhausted:
             try:
@@ -120,6 +129,10 @@ class Connection(asyncio.BufferedProtocol):
                 self.exhausted = self.ended
                 break
             self.wants_acks = bool(frame.ack)
+            held_back, self.held_back = self.held_back, 0.0
+            if self.wants_acks and held_back > STALE_TIMEOUTS * self.courier.timeout:
+                self.exhausted = True
+                break
             if parcel is None or parcel.wants_ack != self.wants_acks:
                 parcel = self.open_parcel(self.wants_acks)
             self.courier.pack(parcel, frame, self.stream)
@@ -162,6 +175,7 @@ class Connection(asyncio.BufferedProtocol):
             self.memory.waiters.pop(self.advance, None)
         elif not (allowed := self.memory.may_read(self.inbox)):
             self.memory.waiters[self.advance] = None
+            self.enlisted_at = self.enlisted_at or time.monotonic()
         wanted = allowed and not (self.ended or self.resting or self.acks_unread)
         if wanted != self.reading and not self.transport.is_closing():
             self.reading = wanted

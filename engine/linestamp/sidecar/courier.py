@@ -64,6 +64,8 @@ class Courier:
         self.timeout = timeout
         self.loops = LoopDetector()
         self.stripped_metadata = 0
+        self.only_copies = 0
+        """Parcels in hand that no sender will send again."""
 
     def pack(self, parcel: Parcel, frame: Frame | Signal, stream: Stream) -> None:
         """Afterwards nothing refers to the connection's buffer."""
@@ -140,10 +142,12 @@ class Courier:
 
     async def deliver_unacked(self, parcel: Parcel) -> bool:
         """There is no sender to try again, so this never gives up, and neither part waits for the other."""
+        self.only_copies += 1
         if parcel.withheld:
             await asyncio.gather(self.backlog.deliver(parcel.frames), self.spool_withheld(parcel))
         else:
             await self.backlog.deliver(parcel.frames)
+        self.only_copies -= 1
         return True
 
     async def spool_withheld(self, parcel: Parcel) -> None:

@@ -34,23 +34,25 @@ async def drain(settings: Settings, listeners: Listeners, courier: Courier) -> N
 
     courier.room.last_chance = True
     backlog.stop_waiting()
+    courier.memory.limit += courier.memory.in_flight  # stalled frames must not keep the last ones unread
+    courier.memory.wake()
     if not lasting:
         uploader.hurry()
     await listeners.stop()
-    await until(lambda: not holds_only_copies(listeners))
+    await until(lambda: not holds_only_copies(listeners, courier))
     await until(lambda: not listeners.connections or hop_is_stuck())
     uploader.hurry()
     await until(lambda: uploader.spool.empty or (lasting and uploader.backoff.failing))
     await until(lambda: backlog.spool.empty or (lasting and hop_is_stuck()))
 
 
-def holds_only_copies(listeners: Listeners) -> bool:
+def holds_only_copies(listeners: Listeners, courier: Courier) -> bool:
     """Whether some sender that asks for no ack has events that are not yet safe."""
-    return any(not connection.wants_acks for connection in listeners.connections)
+    return courier.only_copies > 0 or any(not one.exhausted for one in listeners.connections)
 
 
 def report_leftovers(settings: Settings, listeners: Listeners, courier: Courier) -> None:
-    if any(one.deliveries and not one.wants_acks for one in listeners.connections):
+    if holds_only_copies(listeners, courier):
         raise LinestampError(
             "stopped with events that neither the next hop nor the spool would take; their senders asked "
             "for no ack, so they are lost"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 # Fluent Bit's chunks close at about 2 MB. Pages that are never written cost nothing.
 BUFFER_BYTES = 4 << 20
-SPARE_BUFFERS = 2
+SPARE_BUFFERS = 4
 # A read is scanned while it is still in the processor's cache.
 READ_BYTES = 512 << 10
 # Less than this is kept as a copy, so that a quiet connection holds no buffer.
@@ -106,6 +106,8 @@ class Inbox:
         """Give the buffer back, or move a frame's start to its front, so that few pages are ever used."""
         if len(self) < SMALL_BYTES:
             self.replace(memoryview(bytes(self.view())))
+        elif len(self.buffer) > BUFFER_BYTES > 2 * len(self):
+            self.move_to(BUFFER_BYTES)
         elif self.start >= len(self):
             self.buffer[: len(self)] = self.view()
             self.start, self.end = 0, len(self)

@@ -2,16 +2,11 @@
 
 import gzip
 import io
-import sys
 import zlib
 from typing import Literal
 
+from linestamp.codec.zstd import zstd
 from linestamp.wire.errors import LimitError, WireError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 Compression = Literal["none", "gzip", "zstd"]
 

@@ -60,7 +60,7 @@ class ClientHandshake:
 
     def ping(self, helo: object) -> bytes:
         match helo:
-            case [b"HELO", {b"nonce": bytes(nonce)} as options]:
+            case [b"HELO", {b"nonce": bytes(nonce), **options}]:
                 self.nonce = nonce
             case _:
                 raise AuthError("it did not open with a handshake")

@@ -74,7 +74,7 @@ class LinesReceiver:
 
     def next_frame(self, view: memoryview, ended: bool) -> Frame | Signal | None:
         if self.binary is None:
-            if len(view) < 2 and not ended and view[:1] != b"\n":
+            if len(view) < 2 and not ended and bytes(view) != b"\n":
                 return None
             self.binary = bytes(view[:2]).startswith(BARE_ENTRY_HEADS)
         if self.binary:
