@@ -71,7 +71,7 @@ def score(printed: Sequence[Printed], library: Path, *, shows_logger: bool) -> S
             result.unmatched.append(line)
         elif got in truth:
             result.right.append(line)
-        elif any(_indistinguishable(got, each, shows_logger) for each in truth):
+        elif any(_indistinguishable(got, each, line if shows_logger else None) for each in truth):
             result.twin.append(line)
         else:
             result.wrong.append((line, got))
@@ -91,8 +91,14 @@ def _is_at(statement: Statement, line: Printed) -> bool:
     return longer.endswith(shorter) and statement.site.line <= line.line <= statement.site.end_line
 
 
-def _indistinguishable(one: Statement, other: Statement, shows_logger: bool) -> bool:
+def _indistinguishable(one: Statement, other: Statement, with_logger: Printed | None) -> bool:
     a, b = one.site, other.site
     same_text = not {each.fragments for each in a.wordings}.isdisjoint(each.fragments for each in b.wordings)
-    same_logger = not shows_logger or a.file == b.file or (a.logger or a.scope) == (b.logger or b.scope)
+    logger = a.logger or a.scope
+    same_logger = (
+        with_logger is None
+        or a.file == b.file
+        or logger == (b.logger or b.scope)
+        or f" {logger} " in with_logger.text
+    )
     return same_text and same_logger and (a.level == b.level or not a.level or not b.level)

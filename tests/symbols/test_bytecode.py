@@ -59,6 +59,7 @@ def test_each_statement_is_found_with_its_text_level_and_logger(classes):
         ("run", "INFO", cart, "anonymous at work"),
         ("wrapped", "INFO", "audit", "refund for {}"),
         ("remove", "ERROR", cart, "line {} is gone"),
+        ("close", "INFO", "audit", "ledger closed"),
     ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from struct import Struct, unpack_from
 from typing import NamedTuple
 
@@ -67,10 +67,12 @@ class ClassFile:
             raise ValueError("it does not start as one")
         self._data = data
         self._offsets = [0]
+        self._texts: dict[int, str] = {}
         at = self._index_constants()
         self.name = self.class_name(self._u2(at + 2))
+        self.superclass = self.class_name(index) if (index := self._u2(at + 4)) else ""
         at += 8 + 2 * self._u2(at + 6)
-        _, at = self._members(at)
+        self._fields, at = self._members(at)
         self._methods, at = self._members(at)
         self._attributes = dict(self._attribute_list(at)[0])
         self._bootstraps = list(self._read_bootstraps())
@@ -79,6 +81,10 @@ class ClassFile:
     def source_file(self) -> str:
         at = self._attributes.get("SourceFile")
         return "" if at is None else self._text(self._u2(at))
+
+    @cached_property
+    def field_names(self) -> set[str]:
+        return {self._text(name) for _, name, _, _ in self._fields}
 
     def methods(self) -> Iterator[Method]:
         for flags, name, descriptor, attributes in self._methods:
@@ -179,6 +185,11 @@ class ClassFile:
         return self._text(name), self._text(descriptor)
 
     def _text(self, index: int) -> str:
+        if (text := self._texts.get(index)) is None:
+            text = self._texts[index] = self._decode(index)
+        return text
+
+    def _decode(self, index: int) -> str:
         at = self._offsets[index]
         if not at or self._data[at] != _UTF8:
             raise ValueError("a constant is not the text that it should be")

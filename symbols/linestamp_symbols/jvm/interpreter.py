@@ -93,6 +93,9 @@ class Interpreter:
         if op is Op.GET_FIELD:
             frame.pop(effect[0])
             field = self._file.member(operand)
+            if field.owner == self._file.name and field.name not in self._file.field_names:
+                field = field._replace(owner=self._file.superclass)
+                self._scan.imports[naming.simple_name(field.owner)] = naming.dotted(field.owner)
             path = self._path(field)
             frame.stack += _slots(field.descriptor, Ref(path, Ref(path + _LOGGER_NAME)))
         elif op is Op.PUT_FIELD:

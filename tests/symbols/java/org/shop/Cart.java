@@ -78,11 +78,13 @@ public class Cart {
 }
 
 class Audit {
-    private static final Logger LOG = Logger.getLogger("audit");
+    static final Logger LOG = Logger.getLogger("audit");
 
     static void logEvent(String message) { LOG.info(message); }
 }
 
-class Ledger {
+class Ledger extends Audit {
+    void close() { LOG.info("ledger closed"); }
+
     static native void note(int account, String text);
 }
