@@ -1,9 +1,12 @@
 # Make a line's body: a padded copy of the first line of some text.
 
-from libc.stdint cimport uint8_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcpy
 
 from linestamp.codec.buffer cimport Buffer, buffer_reserve
+from linestamp.codec.simd cimport (
+    Block, block_eq, block_fill, block_load, block_mask, block_or, block_store, lowest_bit,
+)
 from linestamp.codec.span cimport Span, span, span_between, span_end, span_find_byte
 from linestamp.match.chars cimport Text, is_blank
 from linestamp.match.line cimport PADDING, Line
@@ -49,19 +52,52 @@ cdef inline size_t copy_without_colours(uint8_t* out, Span text) noexcept nogil:
     return size
 
 
+cdef inline Block stop_lanes(Block block) noexcept nogil:
+    return block_or(block_eq(block, c"\n"), block_eq(block, ESCAPE))
+
+
+cdef inline uint32_t copy_blocks(uint8_t* out, Text p) noexcept nogil:
+    """Copy 32 bytes, and return a bit for each newline or escape among them."""
+    cdef Block first = block_load(p), second = block_load(p + 16)
+    block_store(out, first)
+    block_store(out + 16, second)
+    return block_mask(stop_lanes(first)) | block_mask(stop_lanes(second)) << 16
+
+
+cdef inline size_t copy_plain_start(uint8_t* out, Span text) noexcept nogil:
+    """Copy up to the first newline or escape, and return how much that is."""
+    cdef size_t place = 0, last = text.size - 32
+    cdef uint32_t found
+    if text.size < 32:
+        memcpy(out, text.data, text.size)
+        return lowest_bit(copy_blocks(out, out) | 1U << text.size)
+    while place < last:
+        found = copy_blocks(out + place, text.data + place)
+        if found:
+            return place + lowest_bit(found)
+        place += 32
+    return last + lowest_bit(copy_blocks(out + last, text.data + last) | 1ULL << 32)
+
+
 cdef inline void load_body(Line* line, Buffer* memory, Span text, Text origin) noexcept nogil:
     """`memory` already has room for an empty body, which is what a failed allocation leaves."""
-    cdef Text newline = span_find_byte(text, c"\n")
-    line.rest = span(text.data, 0)
-    if newline != NULL:
-        line.rest = span_between(newline + 1, span_end(text))
-        text.size = newline - text.data
+    cdef Text end = span_end(text), newline
+    cdef int place
     text.size = min(text.size, <size_t>LONGEST_BODY)
     if buffer_reserve(memory, text.size + 2 * PADDING) == NULL:
         text.size = 0
     cdef uint8_t* body = memory.data + PADDING
-    cdef size_t size = copy_without_colours(body, text)
-    line.origin = origin if size == text.size else NULL
-    line.body = body
+    cdef size_t size = copy_plain_start(body, text) if text.size else 0
+    line.body, line.origin, line.rest = body, origin, span(end, 0)
+    if size < text.size:
+        text = span(text.data + size, text.size - size)
+        newline = span_find_byte(text, c"\n")
+        if newline != NULL:
+            line.rest = span_between(newline + 1, end)
+            text.size = newline - text.data
+        if text.size:
+            size += copy_without_colours(body + size, text)
+            line.origin = NULL
     line.size = trim_end(span(body, size)).size
-    memset(body + line.size, 0, 64)
+    for place in range(0, 64, 16):
+        block_store(body + line.size + place, block_fill(0))

@@ -27,7 +27,8 @@ cdef inline bint is_letter(uint8_t byte) noexcept nogil:
 
 
 cdef inline bint is_word(uint8_t byte) noexcept nogil:
-    return is_letter(byte) | is_digit(byte) | (byte == c"_") | (byte > 0x7F)
+    """A letter, a digit, `_`, or part of a character beyond ASCII."""
+    return byte > 0x7F or (0x03FF000000000000ULL if byte < 64 else 0x07FFFFFE87FFFFFEULL) >> (byte & 63) & 1
 
 
 cdef inline bint is_blank(uint8_t byte) noexcept nogil:
@@ -85,8 +86,13 @@ cdef inline Text skip_blanks(Text p, Text end) noexcept nogil:
 
 cdef inline Text skip_name(Text p) noexcept nogil:
     """Past a name such as `shop.cart.Store$Inner`."""
-    while is_word(p[0]) or p[0] in b".$":
-        p += 1
+    cdef Block block, marks
+    cdef int count = 16
+    while count == 16:
+        block = block_load(p)
+        marks = block_or(block_or(block_eq(block, c"_"), block_eq(block, c".")), block_eq(block, c"$"))
+        count = leading_lanes(block_or(block_or(letter_lanes(block), digit_lanes(block)), block_or(marks, block)))
+        p += count
     return p
 
 

@@ -6,7 +6,7 @@ from libc.stdint cimport uint32_t
 from linestamp.codec.simd cimport Block, block_eq, block_fill, block_load, block_mask, block_or, lowest_bit
 from linestamp.codec.span cimport Span, span
 from linestamp.match.chars cimport (
-    Text, closing_bracket, closing_quote, count_letters, find_either, is_blank, is_lower, is_upper,
+    Text, blank_lanes, closing_bracket, closing_quote, count_letters, find_either, is_blank, is_lower, is_upper,
     next_blank, skip_blanks, skip_name,
 )
 from linestamp.match.line cimport Line
@@ -83,11 +83,21 @@ cdef Text skip_group(Text p, Text end) noexcept nogil:
     return after + 1 if inside > p and is_upper(inside[0]) else NULL
 
 
+cdef inline bint may_end_in_context(Text end) noexcept nogil:
+    """False only if the last field is short, and neither closes something nor is a pair."""
+    cdef Block last = block_load(end - 16), before = block_load(end - 32)
+    cdef uint32_t blanks = block_mask(blank_lanes(last)) << 16 | block_mask(blank_lanes(before))
+    cdef uint32_t equals = block_mask(block_eq(last, c"=")) << 16 | block_mask(block_eq(before, c"="))
+    return equals >= blanks or end[-1] in b")]}\"'"
+
+
 cdef uint32_t context_start(const Line* line) noexcept nogil:
     cdef Text message = line.body + line.message, end = line.body + line.size
     cdef Text p = message, sign, run, after, known
     cdef bint is_own
     cdef Pair pair
+    if not may_end_in_context(end):
+        return line.size
     while True:
         sign = next_sign(p, end)
         if sign >= end:

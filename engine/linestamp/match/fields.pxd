@@ -3,6 +3,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from linestamp.codec.buffer cimport Buffer
 from linestamp.codec.span cimport Span
 from linestamp.match.chars cimport Text
+from linestamp.match.kubernetes cimport Pod
 from linestamp.match.wordtable cimport Words
 
 
@@ -28,6 +29,11 @@ cdef enum:
     MEANING_BITS = 0xFF  # a key's number holds its meaning, and above that its rank: the highest wins
     RANK = 0x100
     FIRST_RANK = 0x10000
+
+
+cdef struct Walker:
+    const Words* keys
+    Pod pod
 
 
 cdef struct Fields:
@@ -62,7 +68,7 @@ cdef inline bint offer(Fields* fields, uint32_t key, Span value) noexcept nogil:
 cdef dict key_numbers(message_keys, service_keys, str stamp_key)
 
 # Past the msgpack map at `p`, or NULL if it is malformed or no map.
-cdef Text read_fields(const Words* keys, Text p, Text end, Fields* fields) noexcept nogil
+cdef Text read_fields(Walker* walker, Text p, Text end, Fields* fields) noexcept nogil
 
 # A well-formed map as `key=value` pairs.
 cdef void write_pairs(const Words* keys, Span record, Buffer* out) noexcept nogil

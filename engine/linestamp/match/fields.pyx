@@ -10,16 +10,16 @@ from linestamp.codec.msgpack cimport (
     put_byte, put_bytes, read_head, skip_values,
 )
 from linestamp.codec.span cimport Span, span_between, span_end, span_is, span_literal
-from linestamp.codec.xxh3 cimport xxh3
 from linestamp.match.chars cimport Text, is_blank, is_digit, is_word
-from linestamp.match.wordtable cimport Words, WordTable, look_up, look_up_before
+from linestamp.match.mapentry cimport read_entry
+from linestamp.match.kubernetes cimport read_pod
+from linestamp.match.wordtable cimport Words
 
 from linestamp.match import vocabulary
 
 cdef enum:
     DEEPEST = 3  # `log.origin.file.line`
     LONGEST_PAIR_PART = 256
-    LABELS = NESTING + 1
 
 
 def _ranked(names, meaning, top=FIRST_RANK):
@@ -40,72 +40,8 @@ cdef dict key_numbers(message_keys, service_keys, str stamp_key):
     return numbers | {stamp_key: STAMP}
 
 
-cdef WordTable KUBERNETES_KEYS = WordTable(
-    _ranked(vocabulary.KUBERNETES_SERVICE_KEYS.split(), SERVICE, 2 * FIRST_RANK)
-    | {"labels": LABELS, "namespace_name": NESTING}
-)
-cdef uint32_t POD_NAME = look_up(&KUBERNETES_KEYS.words, b"pod_name", 8)
-
-
-cdef Span without_pod_ids(Span name) noexcept nogil:
-    """`cart-5d9c7b6f4-x2x9z` is `cart`: the generated parts have a digit, or no vowel."""
-    cdef size_t place = name.size
-    cdef bint has_digit = False, has_vowel = False
-    while place > 1:
-        place -= 1
-        if name.data[place] != c"-":
-            has_digit |= is_digit(name.data[place])
-            has_vowel |= name.data[place] in b"aeiou"
-        elif is_digit(name.data[place + 1 if place + 1 < name.size else place]) or (
-            name.size - place > 5 and (has_digit or not has_vowel)
-        ):
-            name.size, has_digit, has_vowel = place, False, False
-        else:
-            break
-    return name
-
-
-cdef inline Text read_entry(
-    const Words* keys, Text p, Text end, uint32_t* key, Head* name, Head* value, Text* value_head
-) noexcept nogil:
-    """A map's next key, and the head of its value."""
-    p = read_head(p, end, name)
-    if p == NULL:
-        return NULL
-    if is_text(name):
-        key[0] = look_up_before(keys, head_span(name), end)
-    else:
-        key[0] = 0
-        p = skip_values(p, end, child_count(name))
-    value_head[0] = p
-    return read_head(p, end, value) if p != NULL else NULL
-
-
-cdef Text walk_kubernetes(Text p, Text end, uint64_t count, Fields* fields, bint in_labels) noexcept nogil:
-    cdef Head name, value
-    cdef uint32_t key
-    cdef Text value_head
-    while count and p != NULL:
-        count -= 1
-        p = read_entry(&KUBERNETES_KEYS.words, p, end, &key, &name, &value, &value_head)
-        if p == NULL:
-            break
-        if not is_text(&value):
-            if key == LABELS and value.kind == KIND_MAP and not in_labels:
-                p = walk_kubernetes(p, end, value.value, fields, True)
-            else:
-                p = skip_values(p, end, child_count(&value))
-        elif key:
-            offer(fields, key, head_span(&value))
-            if not in_labels:
-                fields.container += xxh3(value.payload, value.value) * key
-    if fields.ranks[<int>SERVICE] == POD_NAME and not in_labels:
-        fields.values[<int>SERVICE] = without_pod_ids(fields.values[<int>SERVICE])
-    return p
-
-
 cdef Text walk(
-    const Words* keys, Text p, Text end, uint64_t count, Fields* fields, int depth, uint8_t parent
+    Walker* walker, Text p, Text end, uint64_t count, Fields* fields, int depth, uint8_t parent
 ) noexcept nogil:
     cdef Head name, value
     cdef uint32_t key
@@ -114,7 +50,7 @@ cdef Text walk(
     while count and p != NULL:
         count -= 1
         start = p
-        p = read_entry(keys, p, end, &key, &name, &value, &value_head)
+        p = read_entry(walker.keys, p, end, &key, &name, &value, &value_head)
         if p == NULL:
             break
         meaning = key & MEANING_BITS
@@ -129,9 +65,11 @@ cdef Text walk(
             if meaning in (LEVEL, TIME, LINE, PRIORITY) and offer(fields, key, span_between(value_head, p)):
                 fields.packed |= 1 << meaning
         elif value.kind == KIND_MAP and meaning == KUBERNETES:
-            p = walk_kubernetes(p, end, value.value, fields, False)
+            p = read_pod(&walker.pod, value_head, end)
+            fields.container = walker.pod.container
+            offer(fields, SERVICE | 2 * FIRST_RANK, walker.pod.service)
         elif value.kind == KIND_MAP and meaning in (MESSAGE, SERVICE, FILE, NESTING) and depth < DEEPEST:
-            p = walk(keys, p, end, value.value, fields, depth + 1, meaning)
+            p = walk(walker, p, end, value.value, fields, depth + 1, meaning)
             if meaning == MESSAGE and depth == 0 and p != NULL:
                 fields.message_map = span_between(value_head, p)
         else:
@@ -141,13 +79,13 @@ cdef Text walk(
     return p
 
 
-cdef Text read_fields(const Words* keys, Text p, Text end, Fields* fields) noexcept nogil:
+cdef Text read_fields(Walker* walker, Text p, Text end, Fields* fields) noexcept nogil:
     cdef Head head
     clear_fields(fields)
     p = read_head(p, end, &head)
     if p == NULL or head.kind != KIND_MAP:
         return NULL
-    return walk(keys, p, end, head.value, fields, 0, NO_MEANING)
+    return walk(walker, p, end, head.value, fields, 0, NO_MEANING)
 
 
 cdef uint8_t* put_key(uint8_t* out, Span key) noexcept nogil:

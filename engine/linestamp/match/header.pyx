@@ -48,7 +48,8 @@ cdef struct Scan:
     int values
     int words
     int lower_words
-    bint in_columns  # a tab or a bar came before this field
+    Text column  # the last tab or bar
+    bint at_prose
 
 
 cdef inline Text accept(Scan* scan, Text after) noexcept nogil:
@@ -244,12 +245,8 @@ cdef Text skip_spans(Text p, Text end) noexcept nogil:
     return p
 
 
-cdef inline Text take_level(Scan* scan, Text p) noexcept nogil:
-    p += has_prefix(p, "PHP ") * 4
-    cdef Text after = p + count_letters(p), name_end
-    cdef uint32_t word = look_up(&LEVELS.words, p, after - p)
-    if word == 0:
-        return NULL
+cdef inline Text take_level(Scan* scan, Text p, Text after, uint32_t word) noexcept nogil:
+    cdef Text name_end
     if word & IS_LETTER:
         return take_letter_level(scan, p, word) if not scan.level and not scan.words else NULL
     if word & LEVEL_BITS == FATAL and has_prefix(after, " error:"):
@@ -281,17 +278,17 @@ cdef inline Text take_level(Scan* scan, Text p) noexcept nogil:
     return accept(scan, after + (after[0] in b":,>]"))
 
 
-cdef inline Text take_separator(Scan* scan, Field* field) noexcept nogil:
-    cdef Text name = field.end + 1, after
+cdef inline Text take_separator(Scan* scan, Text p, Text end) noexcept nogil:
+    cdef Text name = end + 1, after
     if scan.words:
         return NULL
-    if scan.level and has_prefix(field.start, "-- "):  # Ruby's `INFO -- program: message`
+    if scan.level and has_prefix(p, "-- "):  # Ruby's `INFO -- program: message`
         after = next_blank(name)
         if after[-1] == c":":
             return take_logger(scan, name, after - 1, after)
-    if scan.level and (scan.logger or (scan.bracket and field.end - field.start == 1)):
-        return start_over(scan, field.end)
-    return accept(scan, field.end)
+    if scan.level and (scan.logger or (scan.bracket and end - p == 1)):
+        return start_over(scan, end)
+    return accept(scan, end)
 
 
 cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
@@ -306,9 +303,9 @@ cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
             return False
         return is_class_name(field, scan.any_name)
     if following[0] == c"|" or after[0] == c"\t":
-        return scan.in_columns and not is_pair(following)
+        return scan.column != NULL and skip_blanks(scan.column + 1, after) == field.start and not is_pair(following)
     if following[0] in b"-:" and is_blank(following[1 + (following[1] == c"-")]):
-        return not is_capitals(field) and not is_pair(field.start)
+        return not is_capitals(field) and not field.has_equals
     if not scan.level or is_pair(following):
         return False
     if following - after > 2 or (following - after == 2 and scan.any_name):
@@ -339,7 +336,7 @@ cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
         if is_logger(scan, field):
             dot = digits_before(after - 1) - 1 if after[-1] == c"]" else after - (after[-1] == c":")
             return take_logger(scan, p, dot, after)
-    if is_last or (is_pair(p) and not is_digit(p[0])):
+    if is_last or (field.has_equals and not is_digit(p[0])):
         return NULL
     if is_value(field):
         scan.values += 1
@@ -358,44 +355,58 @@ cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
     return after
 
 
+cdef inline bint is_prose(const Scan* scan, Text p, Text after) noexcept nogil:
+    """A word that is no level, with another after it: how most messages start, and no header goes on."""
+    if after[0] != c" " or not is_word(after[1]) or is_upper(after[-1]):
+        return False
+    return scan.level or not scan.time_size
+
+
 cdef inline Text take_field(Scan* scan, Text p) noexcept nogil:
     """Past the field at `p`, or NULL if the header cannot go on."""
-    cdef Text after = NULL
+    cdef Text after = NULL, word_end
+    cdef uint32_t level
     cdef Field field
-    if p[0] in b"[(":
-        return take_bracket(scan, p)
-    if is_digit(p[0]):
-        after = take_time(scan, p)
-    elif is_letter(p[0]):
-        after = take_level(scan, p)
-        if after == NULL and is_upper(p[0]) and not scan.level and (p[3] in b" ," or not scan.time_size):
+    if is_letter(p[0]):
+        word_end = p + count_letters(p)
+        level = look_up(&LEVELS.words, p, word_end - p)
+        if level:
+            after = take_level(scan, p, word_end, level)
+        elif has_prefix(p, "PHP ") and level_at(p + 4):
+            after = take_level(scan, p + 4, p + 4 + count_letters(p + 4), level_at(p + 4))
+        elif is_upper(p[0]) and not scan.level and (word_end - p == 3 or not scan.time_size):
             after = take_time(scan, p)
+        if after == NULL and is_prose(scan, p, word_end):
+            scan.at_prose = True
+            return NULL
+    elif is_digit(p[0]):
+        after = take_time(scan, p)
+    elif p[0] in b"[(":
+        return take_bracket(scan, p)
     elif p[0] == c"<":
-        return take_level(scan, p + 1) if is_letter(p[1]) else take_priority(scan, p)
+        if level_at(p + 1):
+            return take_level(scan, p + 1, p + 1 + count_letters(p + 1), level_at(p + 1))
+        return take_priority(scan, p)
     elif p[0] == c'"' or (p[0] == c"{" and not is_letter(p[1])):
         return NULL
+    elif is_separator(p):
+        return take_separator(scan, p, next_blank(p))
     if after != NULL:
         return after
     field = read_field(p)
-    return take_separator(scan, &field) if is_separator(&field) else take_name(scan, &field)
+    return take_name(scan, &field)
 
 
 cdef inline Text skip_gap(Scan* scan, Text p) noexcept nogil:
-    scan.in_columns = False
-    p += p[0] == c" "
     while p < scan.end and (is_blank(p[0]) or p[0] == c"|"):
-        scan.in_columns |= p[0] != c" "
+        if p[0] != c" ":
+            scan.column = p
         if p[0] == c"|" and not scan.words:
             if not scan.time_size and not scan.level and scan.values:  # Compose's `web-1  | `
                 end_prefix(scan, p + 1)
             accept(scan, p)
         p += 1
     return p
-
-
-cdef inline void add_start(Line* line, Text p) noexcept nogil:
-    line.starts[line.start_count] = p - line.body
-    line.start_count += 1
 
 
 cdef inline void add_starts_after_tags(Line* line, Text p, Text end) noexcept nogil:
@@ -408,30 +419,30 @@ cdef inline void add_starts_after_tags(Line* line, Text p, Text end) noexcept no
         p = skip_blanks(field.end, end)
         if p == end:
             return
-        add_start(line, p)
+        line.starts[line.start_count] = p - line.body
+        line.start_count += 1
 
 
 cdef Header read_header(Line* line, uint32_t offset) noexcept nogil:
     cdef Scan scan
     memset(&scan, 0, sizeof(Scan))
-    scan.line, scan.end = line, line.body + line.size
-    cdef Text p = line.body + offset
-    cdef uint32_t before_prose = 0
-    line.start_count = 0
-    if offset or is_blank(p[0]) or p[0] == c"|":
-        add_start(line, line.body)
+    cdef Text body = line.body, p = body + offset, message = p
+    scan.line, scan.end = line, body + line.size
+    line.starts[0] = 0
+    cdef uint32_t count = line.size != 0 and (offset != 0 or is_blank(p[0]) or p[0] == c"|"), before_prose = 0
     while p != NULL:
-        p = skip_gap(&scan, p)
-        if line.start_count == 0 or line.starts[line.start_count - 1] != p - line.body:
-            add_start(line, p)
-        if not scan.words:
-            before_prose = line.start_count
-            if not scan.values:
-                line.message = p - line.body
-        if p == scan.end or line.start_count >= MAX_STARTS - MOST_TAGS:
+        p += p[0] == c" "
+        if is_blank(p[0]) or p[0] == c"|":
+            p = skip_gap(&scan, p)
+        line.starts[count] = p - body
+        count += 1
+        before_prose = before_prose if scan.words else count
+        message = message if scan.words | scan.values else p
+        if p == scan.end or count == MAX_STARTS - MOST_TAGS:
             break
         p = take_field(&scan, p)
-    line.start_count = before_prose
-    add_starts_after_tags(line, line.body + line.starts[before_prose - 1], scan.end)
-    scan.header.ends_in_pair = is_pair(line.body + line.message)
+    line.start_count, line.message = before_prose, message - body
+    if not scan.at_prose or before_prose < count:
+        add_starts_after_tags(line, body + line.starts[before_prose - 1], scan.end)
+        scan.header.ends_in_pair = is_pair(message)
     return scan.header

@@ -5,8 +5,8 @@ from libc.stdint cimport uint32_t
 
 from linestamp.codec.simd cimport Block, block_eq, block_load, block_mask, block_or, lowest_bit
 from linestamp.match.chars cimport (
-    Text, blank_lanes, digit_lanes, digits_before, has_prefix, has_suffix, is_letter, is_lower, is_upper,
-    is_word,
+    Text, blank_lanes, digit_lanes, digits_before, has_prefix, has_suffix, is_blank, is_letter, is_lower,
+    is_upper, is_word, skip_name,
 )
 from linestamp.match.pairs cimport skip_key
 
@@ -17,10 +17,11 @@ cdef struct Field:
     uint32_t has_digit
     uint32_t has_dot
     uint32_t has_colon
+    uint32_t has_equals
 
 
 cdef inline Field read_field(Text p) noexcept nogil:
-    cdef Field field = Field(p, p, 0, 0, 0)
+    cdef Field field = Field(p, p, 0, 0, 0, 0)
     cdef Block block
     cdef uint32_t stops = 0, inside
     while not stops:
@@ -30,6 +31,7 @@ cdef inline Field read_field(Text p) noexcept nogil:
         field.has_digit |= block_mask(digit_lanes(block)) & inside
         field.has_dot |= block_mask(block_eq(block, c".")) & inside
         field.has_colon |= block_mask(block_eq(block, c":")) & inside
+        field.has_equals |= block_mask(block_eq(block, c"=")) & inside
         p += 16
     field.end = p - 16 + lowest_bit(stops)
     return field
@@ -39,10 +41,9 @@ cdef inline bint is_pair(Text p) noexcept nogil:
     return skip_key(p)[0] == c"=" and p[0] != c"="
 
 
-cdef inline bint is_separator(const Field* field) noexcept nogil:
-    return field.start[0] in b"-:>*#" and field.end - field.start <= 3 and field.end[-1] == field.start[0] and (
-        not is_word(field.start[1])
-    )
+cdef inline bint is_separator(Text p) noexcept nogil:
+    """One to three of the same mark."""
+    return p[0] in b"-:>*#" and is_blank(p[1 + (p[1] == p[0]) + (p[1] == p[0] == p[2])])
 
 
 cdef inline bint is_capitals(const Field* field) noexcept nogil:
@@ -78,15 +79,12 @@ cdef inline bint is_qualified(const Field* field) noexcept nogil:
     cdef Text p = field.start, end = field.end - (field.end[-1] == c":")
     if not field.has_dot and not (field.has_colon and end == field.end - 1):
         return False
-    cdef bint has_path = False
-    while p < end:
-        if p[0] == c"." or has_prefix(p, "::"):
-            has_path = True
-            p += p[0] == c":"
-        elif not is_word(p[0]) and p[0] not in b"$-":
-            return False
-        p += 1
-    return has_path and is_word(end[-1])
+    cdef bint has_path = field.has_dot
+    p = skip_name(p)
+    while p[0] == c"-" or has_prefix(p, "::"):
+        has_path |= p[0] == c":"
+        p = skip_name(p + 1 + (p[0] == c":"))
+    return p == end and has_path and is_word(end[-1])
 
 
 cdef inline bint is_class_name(const Field* field, bint any_name) noexcept nogil:

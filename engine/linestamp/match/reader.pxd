@@ -2,8 +2,9 @@ cimport cython
 
 from linestamp.codec.buffer cimport Buffer
 from linestamp.codec.span cimport Span
+from linestamp.match.fields cimport Walker
 from linestamp.match.line cimport Line
-from linestamp.match.wordtable cimport Words, WordTable
+from linestamp.match.wordtable cimport WordTable
 
 
 cdef enum:
@@ -11,7 +12,7 @@ cdef enum:
 
 
 cdef struct Memory:
-    const Words* keys
+    Walker walker
     # One of each for every layer, because the evidence in an outer one stays in use.
     Buffer bodies[MOST_LAYERS + 1]
     Buffer decoded[MOST_LAYERS + 1]

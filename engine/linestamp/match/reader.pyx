@@ -40,7 +40,7 @@ cdef class Reader:
         stamp_key="pattern_hash",
     ):
         self.keys = WordTable(key_numbers(message_keys, service_keys, stamp_key))
-        self.memory.keys = &self.keys.words
+        self.memory.walker.keys = &self.keys.words
         for layer in range(MOST_LAYERS + 1):
             if buffer_reserve(&self.memory.bodies[layer], 2 * PADDING) == NULL:
                 raise MemoryError
@@ -54,7 +54,7 @@ cdef class Reader:
     cdef bint read_record(self, Span data, Line* line) noexcept nogil:
         cdef Fields fields
         clear_line(line)
-        line.record_end = read_fields(self.memory.keys, data.data, span_end(data), &fields)
+        line.record_end = read_fields(&self.memory.walker, data.data, span_end(data), &fields)
         if line.record_end == NULL:
             return False
         line.stamp = fields.stamp
@@ -140,7 +140,7 @@ cdef void open_record(
         return
     cdef Buffer* pairs = &memory.decoded[MOST_LAYERS]
     buffer_clear(pairs)
-    write_pairs(memory.keys, fields.message_map if fields.message_map.size else record, pairs)
+    write_pairs(memory.walker.keys, fields.message_map if fields.message_map.size else record, pairs)
     load_body(line, &memory.bodies[MOST_LAYERS], buffer_span(pairs), NULL)
     line.is_fields, line.role = True, LOGGED
     line.message = line.starts[0] = 0
@@ -153,7 +153,7 @@ cdef bint open_json(Memory* memory, Line* line, Span text, int layer) noexcept n
     buffer_clear(packed)
     if not read_json_object(packed, text, False) or packed.failed:
         return False
-    read_fields(memory.keys, packed.data, packed.data + packed.size, &fields)
+    read_fields(&memory.walker, packed.data, packed.data + packed.size, &fields)
     open_record(memory, line, &fields, buffer_span(packed), NULL, layer)
     return True
 
@@ -197,7 +197,7 @@ cdef bint open_logfmt(Memory* memory, Line* line, int layer) noexcept nogil:
         after = read_pair(p, end, &pair)
         if after == NULL:
             break
-        key = look_up(memory.keys, pair.key.data, pair.key.size)
+        key = look_up(memory.walker.keys, pair.key.data, pair.key.size)
         if key and offer(&fields, key, pair.value) and fields.ranks[<int>MESSAGE] == key:
             quoted = pair.quoted
         after = skip_blanks(after, end)

@@ -6,10 +6,11 @@ from libc.string cimport memcpy, memset
 
 from linestamp.codec.clock cimport DAY_SECONDS, NANOS, Date, civil_from_days, days_from_civil
 from linestamp.codec.msgpack cimport KIND_FLOAT, KIND_UINT, Head, read_head
-from linestamp.codec.simd cimport Block, block_between, block_eq, block_load, block_or
+from linestamp.codec.simd cimport Block, block_between, block_eq, block_load, block_mask, block_or, lowest_bit
 from linestamp.codec.span cimport span_end
 from linestamp.match.chars cimport (
-    Text, count_digits, count_letters, is_digit, is_letter, is_upper, is_word, leading_lanes, small_number,
+    Text, count_digits, count_letters, digit_lanes, is_digit, is_letter, is_upper, is_word, leading_lanes,
+    small_number,
 )
 from linestamp.match.line cimport Line
 from linestamp.match.wordtable cimport WordTable, look_up
@@ -61,6 +62,11 @@ cdef inline Text skip_figures(Text p) noexcept nogil:
     return p - (is_letter(p[0]) & is_letter(p[-1]))
 
 
+cdef inline bint may_be_zone(Text p) noexcept nogil:
+    """Spares a level the look-up."""
+    return is_upper(p[0]) & ((p[1] == c"M") | (p[2] == c"T") | (p[2] == c"C") | (p[2] == c"K") | (p[3] == c"T"))
+
+
 cdef inline Text skip_zone(Text p) noexcept nogil:
     cdef int size
     while True:
@@ -68,12 +74,19 @@ cdef inline Text skip_zone(Text p) noexcept nogil:
             p = skip_figures(p + 1)
             continue
         size = p[0] == c" "
-        if not is_upper(p[size]) or name_at(p + size) <= WEEKDAY:
+        if not may_be_zone(p + size) or name_at(p + size) <= WEEKDAY:
             return p
         size += count_letters(p + size)
         if is_word(p[size]):
             return p
         p += size
+
+
+cdef inline Text skip_clock(Text p, bint has_year) noexcept nogil:
+    p = skip_zone(skip_figures(p))
+    if not has_year and p[0] == c" " and p[1] in b"12" and count_digits(p + 1) == 4:
+        return p + 5
+    return p
 
 
 cdef Text skip_named_date(Text p) noexcept nogil:
@@ -84,10 +97,7 @@ cdef Text skip_named_date(Text p) noexcept nogil:
         if is_clock(p):
             if not has_month:
                 return NULL
-            p = skip_zone(skip_figures(p))
-            if not has_year and p[0] == c" " and count_digits(p + 1) == 4 and p[1] in b"12":
-                return p + 5
-            return p
+            return skip_clock(p, has_year)
         size = count_digits(p)
         has_year |= size == 4
         if size == 0:
@@ -103,7 +113,13 @@ cdef Text skip_named_date(Text p) noexcept nogil:
 
 
 cdef Text skip_time(Text p) noexcept nogil:
-    cdef int first = count_digits(p), second
+    # The two commonest forms show in where their digits stand.
+    cdef uint32_t digits = block_mask(digit_lanes(block_load(p)))
+    if digits == 0b1101101101101111 and p[13] == c":" and p[16] == c":":  # 2025-03-04 10:00:
+        return skip_zone(skip_figures(p + 16))
+    if digits | 16 == 0b0110110110110000 and p[9] == c":" and is_month(p):  # Mar  4 10:00:00
+        return skip_clock(p + 7, False)
+    cdef int first = lowest_bit(~digits), second
     cdef uint8_t mark = p[first]
     cdef Text after = p + first + 1
     if first == 0:

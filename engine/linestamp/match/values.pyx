@@ -45,7 +45,7 @@ cdef bint is_hex_id(Text word, Text after) noexcept nogil:
     cdef Text p = word
     while c"a" <= p[0] | 0x20 <= c"f":
         p += 1
-    if p != after:
+    if p != after or after - word == 1:
         return False
     return after - word >= 6 or word[-1] == c":" or (after[0] == c":" and not is_blank(after[1]))
 

@@ -93,8 +93,6 @@ LINE_KEYS: Final = "line lineno line_number code.lineno caller_line_number"
 OTHER_SERVICE_KEYS: Final = "serviceName SYSLOG_IDENTIFIER ident container_name CONTAINER_NAME"
 CONTAINER_KEYS: Final = "container_id CONTAINER_ID"
 NESTING_KEYS: Final = "fields resource origin src"
-# Under `kubernetes` and its `labels`.
-KUBERNETES_SERVICE_KEYS: Final = "app.kubernetes.io/name app_kubernetes_io/name app k8s-app container_name pod_name"
 # Added by a logging layer to any line, so they say nothing of which statement printed it.
 CONTEXT_KEYS: Final = """
     trace_id traceId traceID traceid TraceId trace.id span_id spanId spanID spanid SpanId span.id trace_flags

@@ -12,7 +12,7 @@ from linestamp.codec.simd cimport (
     Block, block_between, block_eq, block_fill, block_load, block_mask, block_or, leading_zeros, load64,
     lowest_bit,
 )
-from linestamp.match.chars cimport Text, has_prefix, is_digit, is_lower, is_word, letter_lanes
+from linestamp.match.chars cimport Text, has_prefix, is_digit, is_lower, letter_lanes
 from linestamp.match.kept cimport SHAPE_BYTES, Shape, keep_word
 from linestamp.match.values cimport (
     is_hex_id, is_host_or_file, keep_event_name, keep_request, keep_unspaced, skip_quoted, skip_user_name,
@@ -30,7 +30,7 @@ cdef enum:
     HTTP_METHOD
     PATH_BEGINNING
 
-cdef WordTable ROLES = WordTable(
+_roles = (
     vocabulary.numbered(vocabulary.CONSTANTS, ALWAYS_VALUE)
     | dict.fromkeys(vocabulary.with_abbreviations(f"{vocabulary.MONTHS} {vocabulary.WEEKDAYS}"), ALWAYS_VALUE)
     | vocabulary.numbered(" ".join([vocabulary.UNITS, *vocabulary.ZONES]), VALUE_AFTER_NUMBER)
@@ -39,6 +39,19 @@ cdef WordTable ROLES = WordTable(
     | vocabulary.numbered(vocabulary.HTTP_METHODS, HTTP_METHOD)
     | vocabulary.numbered(vocabulary.PATH_BEGINNINGS, PATH_BEGINNING)
 )
+cdef WordTable ROLES = WordTable(_roles)
+
+# A filter on a word's first eight bytes, which spares nearly every word the look-up.
+cdef uint64_t[64] HEAD_MASKS = [int.from_bytes(b"\xff" * min(size, 8)) for size in range(64)]
+cdef uint8_t[8192] MAY_HAVE_ROLE
+
+
+cdef inline uint8_t* filter_slot(uint64_t head) noexcept nogil:
+    return &MAY_HAVE_ROLE[head * 0x9E3779B97F4A7C15ULL >> 51]
+
+
+for _word in _roles:
+    filter_slot(int.from_bytes(_word.encode()[:8], "little"))[0] = True
 
 
 cdef struct Window:
@@ -69,8 +82,9 @@ cdef inline uint64_t ends_holding(uint64_t tokens, uint64_t bits) noexcept nogil
     return ((tokens + (bits & tokens)) & ~tokens) >> 1
 
 
-cdef Text take_word(Shape* shape, Text word, Text after, Text end, uint32_t role, bint dotted) noexcept nogil:
+cdef Text take_word(Shape* shape, Text word, Text after, Text end, bint dotted) noexcept nogil:
     """Keep the word unless it is a value. Returns where to go on."""
+    cdef uint32_t role = look_up(&ROLES.words, word, after - word)
     if role == ALWAYS_VALUE or (role == VALUE_AFTER_NUMBER and word[-1] == c" " and is_digit(word[-2])):
         return after
     if role == PATH_BEGINNING and after[0] == c":" and after[1] in b"/\\":
@@ -88,9 +102,17 @@ cdef Text take_word(Shape* shape, Text word, Text after, Text end, uint32_t role
 
 cdef Text take_long_token(Shape* shape, Text p, Text end) noexcept nogil:
     cdef Text after = p
-    while after < end and (is_word(after[0]) or after[0] in b"/\\@.-+%"):
-        after += 1
-    keep_unspaced(shape, p, after)
+    cdef Window window
+    cdef int count = 16
+    cdef uint64_t wide = 0
+    while count == 16:
+        window = Window(0, 0, 0, 0, 0, 0)
+        classify(&window, block_load(after), 0)
+        count = lowest_bit(~(window.letters | window.marks | window.wide | window.dots | window.joiners))
+        wide |= window.wide
+        after += count
+    if wide:
+        keep_unspaced(shape, p, min(after, end))
     return after
 
 
@@ -114,7 +136,7 @@ cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcep
     cdef uint64_t unusual = (window.signs & ((1ULL << size) - 1)) | mixed
     cdef uint64_t steps = (ends & ~variables) | unusual, step
     cdef Text word, after
-    cdef uint32_t role
+    cdef uint64_t head
     if p == start and variables & ends & -ends and is_lower(p[0]):
         keep_event_name(shape, p, p + lowest_bit(ends) + 1)
     while steps:
@@ -122,8 +144,9 @@ cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcep
         steps ^= step
         first = 63 - leading_zeros((starts & (2 * step - 1)) | 1)
         word, after = p + first, p + last + 1
-        role = look_up(&ROLES.words, word, after - word)
-        if not (role | (step & (unusual | dotted)) | is_a_to_g(word, after - word)):
+        head = load64(word) & HEAD_MASKS[after - word]
+        # The last test passes any word with a letter after g, which is not hexadecimal.
+        if not (step & (unusual | dotted) or filter_slot(head)[0]) and head & 0x1818181818181818ULL:
             keep_word(shape, word, after - word)
             continue
         if step & mixed:
@@ -131,16 +154,11 @@ cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcep
         elif step & unusual:
             after = take_sign(p + last, end)
         else:
-            after = take_word(shape, word, after, end, role, step & dotted != 0)
+            after = take_word(shape, word, after, end, step & dotted != 0)
         if after - p >= size or shape.size > SHAPE_BYTES:
             return after
         steps &= ~((1ULL << (after - p)) - 1)
     return p + size
-
-
-cdef inline bint is_a_to_g(Text word, size_t size) noexcept nogil:
-    """A quick test that every hexadecimal word passes, and few others."""
-    return (load64(word) & 0x1818181818181818ULL) << (64 - 8 * min(size, <size_t>8)) == 0 and size > 1
 
 
 cdef Text take_sign(Text p, Text end) noexcept nogil:

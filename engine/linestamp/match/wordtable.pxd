@@ -18,6 +18,7 @@ cdef struct Known:
 cdef struct Words:
     uint16_t* slots  # indexes into `known`, whose first entry matches nothing
     Known* known
+    uint64_t masks[9]  # keep the first so many bytes
     uint64_t multiplier
     int shift
 
@@ -29,10 +30,10 @@ cdef class WordTable:
     cdef bint place_all(self) noexcept
 
 
-cdef inline Known ends_of(const uint8_t* p, size_t size) noexcept nogil:
+cdef inline Known ends_of(const Words* words, const uint8_t* p, size_t size) noexcept nogil:
     cdef Known word
     cdef size_t in_head = min(size, <size_t>8)
-    cdef uint64_t mask = (<uint64_t>1 << 4 * in_head << 4 * in_head) - 1
+    cdef uint64_t mask = words.masks[in_head]
     word.head = load64(p) & mask
     word.tail = load64(p + size - in_head) & mask
     word.size = size
@@ -40,12 +41,12 @@ cdef inline Known ends_of(const uint8_t* p, size_t size) noexcept nogil:
 
 
 cdef inline size_t slot_of(const Words* words, const Known* word) noexcept nogil:
-    return (word.head + (word.tail >> 7) * 5 + word.size) * words.multiplier >> words.shift
+    return (word.head + (word.tail >> 7) + word.size) * words.multiplier >> words.shift
 
 
 cdef inline uint32_t look_up(const Words* words, const uint8_t* p, size_t size) noexcept nogil:
     """The word's number, or 0. Eight bytes at `p` must be readable."""
-    cdef Known word = ends_of(p, size)
+    cdef Known word = ends_of(words, p, size)
     cdef const Known* known = &words.known[words.slots[slot_of(words, &word)]]
     if (known.head ^ word.head) | (known.tail ^ word.tail) | (known.size ^ size):
         return 0

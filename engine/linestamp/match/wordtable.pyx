@@ -18,8 +18,9 @@ cdef class WordTable:
         self.words.known = <Known*>calloc(count + 1, sizeof(Known))
         if self.words.slots == NULL or self.words.known == NULL:
             raise MemoryError
+        self.words.masks = [int.from_bytes(b"\xff" * size) for size in range(9)]
         for index, (text, number) in enumerate(zip(self.texts, numbers.values()), 1):
-            self.words.known[index] = ends_of(<bytes>text, len(text) - 8)
+            self.words.known[index] = ends_of(&self.words, <bytes>text, len(text) - 8)
             self.words.known[index].text = <const uint8_t*><bytes>text
             self.words.known[index].value = number
         self.words.multiplier = 0x9E3779B97F4A7C15ULL
