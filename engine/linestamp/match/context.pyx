@@ -94,7 +94,7 @@ cdef inline bint may_end_in_context(Text end) noexcept nogil:
 cdef uint32_t context_start(const Line* line) noexcept nogil:
     cdef Text message = line.body + line.message, end = line.body + line.size
     cdef Text p = message, sign, run, after, known
-    cdef bint is_own
+    cdef bint is_own, in_list
     cdef Pair pair
     if not may_end_in_context(end):
         return line.size
@@ -105,7 +105,7 @@ cdef uint32_t context_start(const Line* line) noexcept nogil:
         run = sign
         while run > p and not is_blank(run[-1]):
             run -= 1
-        p, known, is_own = run, run, False
+        p, known, is_own, in_list = run, run, False, False
         while p < end:
             if p[0] in b"([{":
                 after = skip_group(p, end) if p > message else NULL
@@ -120,6 +120,9 @@ cdef uint32_t context_start(const Line* line) noexcept nogil:
                     known = skip_blanks(after, end)
                     # Loggers quote an empty value, so a bare one is the work of the message's own format.
                     is_own |= pair.value.size == 0 and not pair.quoted
+                if in_list:  # so is `a=1, b=2`: loggers put only blanks between pairs
+                    run = known = skip_blanks(after, end)
+                in_list = after[-1] in b",;"
             p = skip_blanks(after, end)
         else:
             return (known if is_own and run > message else run) - line.body

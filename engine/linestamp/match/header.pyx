@@ -17,6 +17,7 @@ from linestamp.match.chars cimport (
     Text, closing_bracket, count_digits, count_letters, digits_before, has_prefix, is_blank, is_digit, is_letter, is_upper,
     is_word, next_blank, skip_blanks, skip_name, small_number,
 )
+from linestamp.match.context cimport is_never_name
 from linestamp.match.headerfield cimport (
     Field, ends_in_id, is_caller, is_capitals, is_class_name, is_pair, is_qualified, is_separator, is_value,
     read_field,
@@ -261,8 +262,8 @@ cdef inline Text take_level(Scan* scan, Text p, Text after, uint32_t word) noexc
     if scan.values or scan.words:
         if scan.level or not scan.time_size or (scan.words and not is_upper(p[1])):
             return NULL
-        if not scan.comma_time and (scan.lower_words or (scan.words and not scan.values)):
-            return NULL
+        if scan.words and not scan.values and not scan.lower_words and not scan.comma_time:
+            return NULL  # `HTTP ERROR 500`
     note_level(scan, word, not opens_crash(p, after))
     if scan.time_size == TRACING_TIME and after[-7] == c"Z" and after[0] == c" ":
         scan.any_name = True
@@ -317,6 +318,13 @@ cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
     return is_letter(following[0]) and next_blank(following) < scan.end
 
 
+cdef inline bint may_precede_level(const Field* field) noexcept nogil:
+    """A host or a logger may stand between time and level, but `status ERROR` is a message."""
+    if field.end[0] == c" " and not is_upper(field.end[1]):
+        return next_blank(field.end + 1)[-1] in b":]" or read_field(field.end + 1).has_dot
+    return not is_never_name(span_between(field.start, field.end)) and not has_prefix(field.start, "user ")
+
+
 cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
     cdef Text p = field.start, after = field.end, dot
     cdef bint is_last = after >= scan.end
@@ -330,7 +338,7 @@ cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
             if dot[-1] == c"." and level_at(dot) & STANDS_ALONE:
                 note_level(scan, level_at(dot), True)
                 return take_logger(scan, p, dot - 1, after)
-    if scan.time_size and not scan.level and after[-1] == c":" and ends_in_id(after - 1) and scan.words <= 1:
+    if scan.time_size and not scan.level and scan.words <= 1 and ends_in_id(after - (after[-1] == c":")):
         return take_tag(scan, after)
     if (scan.time_size or scan.level) and not (scan.logger or scan.words or is_digit(p[0])):
         if is_logger(scan, field):
@@ -341,13 +349,13 @@ cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
     if is_value(field):
         scan.values += 1
         return after
-    if scan.level or after[-1] == c":" or scan.lower_words:
+    if scan.level or after[-1] == c":" or (scan.lower_words and not (field.has_dot and scan.comma_time)):
         return NULL
     if scan.time_size and has_prefix(p, "main "):
         scan.values += 1
     elif is_capitals(field) or field.has_dot:
         scan.words += 1
-    elif scan.time_size or has_prefix(after, " ["):
+    elif has_prefix(after, " [") or (scan.time_size and may_precede_level(field)):
         scan.words += 1
         scan.lower_words += 1
     else:
