@@ -65,4 +65,9 @@ def test_macros_from_a_header():
 
 
 def test_writing_a_file_is_not_logging():
-    assert sites_of({"a.c": 'void f() { fprintf(config, "port %d", n); login("guest user"); }'}) == []
+    assert (
+        sites_of(
+            {"a.c": 'void f() { fprintf(config, "port %d", n); login("guest user"); log_field(e, "user"); }'}
+        )
+        == []
+    )

@@ -132,3 +132,26 @@ def test_named_wrappers():
 def test_a_bad_wrapper_is_refused(spec, cause):
     with pytest.raises(SymbolsError, match=cause):
         parse_wrappers([spec])
+
+
+def test_a_wrapper_that_passes_on_everything():
+    source = """
+        class Server:
+            def say(self, *args: Any, **options: Any) -> None:
+                self.logger.debug(*args, **options)
+            def main(self):
+                self.say("Client %s left", name)
+                self.log_warning("No source for this one")
+    """
+    assert statements({"server.py": source}, "main") == [
+        "DEBUG Client {} left",
+        "WARN No source for this one",
+    ]
+
+
+def test_a_label_beside_the_message_is_not_a_message():
+    source = """
+        function note(message, area) { console.info(`${area}: ${lazy ? message() : message}`); }
+        function main() { note("Door is open", "hall"); }
+    """
+    assert statements({"app.js": source}, "main") == ["INFO hall: Door is open"]

@@ -65,7 +65,9 @@ OPERATIONS = {
 _LEVELS = "trace|debug|info|warn|warning|error|fatal|severe|config|fine|finer|finest"
 
 APIS = [
-    Api("print|println", r"System\.(out|err)\b|^Console$", message=0, level=Level.UNKNOWN),
+    Api(
+        "print|println", r"System\.(out|err)\b|^(Console|err|stdout|stderr)$", message=0, level=Level.UNKNOWN
+    ),
     Api("printf|format", r"System\.(out|err)\b", "printf", level=Level.UNKNOWN),
     Api("logp", dialect="jvm_logger", message=3),
     Api(f"({_LEVELS}|log)f|printf", dialect="printf"),

@@ -52,7 +52,6 @@ LANGUAGE = Language(
         Api("fprintf", NOTHING, "printf", 1, Level.UNKNOWN, stream="STD(OUT|ERR)"),
         Api("fwrite|fputs", NOTHING, message=1, level=Level.UNKNOWN, stream="STD(OUT|ERR)"),
         Api("error_log|trigger_error", NOTHING, message=0, level=Level.UNKNOWN),
-        Api("writeln", "(?i)output$|io$", message=0, level=Level.UNKNOWN),
         Api("syslog", NOTHING, message=1),
         Api(f"{_LEVELS}|log|add(?i:{_LEVELS}|record)", dialect="properties"),
         Api("debug|info|warning", ".", "properties"),

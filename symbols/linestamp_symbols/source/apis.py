@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from linestamp_symbols.model import Level
 from linestamp_symbols.source import names
-from linestamp_symbols.source.language import LOGGER, Api, Language
+from linestamp_symbols.source.language import ANYTHING, LOGGER, NOTHING, Api, Language
 from linestamp_symbols.source.values import (
     HOLE,
     Either,
@@ -38,7 +38,10 @@ class Printed(NamedTuple):
 
 @lru_cache(2**16)
 def _apis_named(language: Language, method: str) -> list[Api]:
-    return [api for api in language.apis if re.fullmatch(api.method, method)]
+    named_for_a_level = Api(
+        r"_*log_?(?i:trace|debug|info|warn|warning|error|fatal)", ANYTHING, language.dialect
+    )
+    return [api for api in (*language.apis, named_for_a_level) if re.fullmatch(api.method, method)]
 
 
 def find_api(
@@ -69,6 +72,8 @@ def read_call(api: Api, path: str, args: Sequence[Value]) -> Printed | None:
     else:
         text, before = formatted(api.dialect, args[position], args[position + 1 :]), args[:position]
     level = level_of(path, before) if api.level is None else api.level
+    if api.tagged and api.on == NOTHING and not level and _likelihood(text) == _WORD:
+        return None  # only its name says that this function logs, and a lone word is likelier a key
     return Printed(join((text, ": ", HOLE)) if api.suffix else text, level)
 
 

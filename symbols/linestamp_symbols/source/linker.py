@@ -149,7 +149,8 @@ class Linker:
         ] or functions
         by_call = [self._forwards.get(id(found.item), {}) for found in functions]
         forwards = {each[1:]: each for calls in by_call for listed in calls.values() for each in listed}
-        return api, list(forwards.values())[: limits.MAX_FORWARDS]
+        sure = [forward for forward in forwards.values() if forward.frame.is_sure]
+        return api, (sure or list(forwards.values()))[: limits.MAX_FORWARDS]
 
     def _is_logger(self, scan: Scan, call: Call, receiver: str) -> bool:
         if not receiver:

@@ -32,6 +32,8 @@ class Frame(NamedTuple):
     parts: Spelling
     message: Part
     """The part that is its caller's text."""
+    is_sure: bool
+    """That part is named like a message. A function with such a frame has no others."""
     is_label: bool
     """The text only labels the lines of a loop: the statement is the loop's, in its callers' words."""
 
@@ -43,12 +45,13 @@ def frames_of(text: Value, function: Function, owner: int, looped: bool) -> Iter
         if len({guard.test for guard in guards}) < len(guards):
             continue
         parts = tuple(part for part in spelling if not isinstance(part, Guard))
-        position = _message_position(parts, function, owner)
-        if position is None:
+        candidates = _messages_in(parts, function, owner)
+        if not candidates:
             continue
+        is_sure, _, position = max(candidates)
         is_label = looped and not function.variadic and parts[-1] == HOLE
         for start in _starts(parts[:position]):
-            yield Frame((*parts[start:], *guards), parts[position], is_label)
+            yield Frame((*parts[start:], *guards), parts[position], is_sure, is_label)
 
 
 def _level_choice(value: Value) -> list[Value] | None:
@@ -63,11 +66,12 @@ def _own_words(parts: Spelling) -> list[str]:
     return [word for word in words_in(parts) if word.lower() not in names.LEVELS]
 
 
-def _message_position(parts: Spelling, function: Function, owner: int) -> int | None:
+def _messages_in(parts: Spelling, function: Function, owner: int) -> list[tuple[bool, bool, int]]:
+    """The positions of parameters that may be the message, each after whether it surely and perhaps is."""
     named_for_it, own = names.is_logging_function(function.name), len(_own_words(parts))
     does_little = named_for_it or function.calls <= limits.MAX_WRAPPER_CALLS
     if own and (own > limits.MAX_WRAPPER_WORDS or not does_little):
-        return None
+        return []
     ranked = []
     for position, part in enumerate(parts):
         if (parameter := parameter_of(part)) and parameter.owner == owner:
@@ -77,7 +81,7 @@ def _message_position(parts: Spelling, function: Function, owner: int) -> int | 
             perhaps = not own and (parameter.rest or names.may_be_message(parameter.name))
             if surely or perhaps or (named_for_it and not own):
                 ranked.append((surely, perhaps, position))
-    return max(ranked)[-1] if ranked else None
+    return ranked
 
 
 def _starts(prefix: Spelling) -> list[int]:

@@ -88,7 +88,8 @@ def declared_name(node: Node | None) -> Node | None:
     while node is not None and node.type not in _NAMES:
         inner = next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
         children = parts(node)
-        node = inner or next((c for c in children if c.type in _NAMES), children[-1] if children else None)
+        holding = (child for child in children if child.type in _NAMES or child.type.endswith("_pattern"))
+        node = inner or next(holding, children[-1] if children else None)
     return node
 
 
