@@ -9,6 +9,7 @@ from linestamp.match.verify cimport Scan
 
 cdef enum:
     MAX_FITS = 24
+    MAX_LEAD = 3  # words in a leading hole, where nothing names the statement
 
 
 # A text that fits the line. Places are offsets in the line's body.

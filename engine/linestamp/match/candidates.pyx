@@ -3,7 +3,8 @@
 from libc.stdint cimport UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
 
 from linestamp.codec.simd cimport lowest_bit
-from linestamp.match.chars cimport is_blank
+from linestamp.codec.span cimport Span
+from linestamp.match.chars cimport closing_quote, find_either, skip_blanks
 from linestamp.match.index cimport Entry, Index, may_hold, text_at
 from linestamp.match.keys cimport (
     OPENING_STEPS,
@@ -29,35 +30,39 @@ from linestamp.match.texts cimport (
     next_fragment,
 )
 from linestamp.match.twins cimport Clues
-from linestamp.match.verify cimport NOWHERE, Scan, fits, fits_from
+from linestamp.match.verify cimport NOWHERE, Scan, fits, fits_from, stands_at
 
 from linestamp import limits_statements as limits
 
 
 cdef enum:
-    MAX_HITS = 4096
-    MANY_WORDS = 99
+    MAX_GRAM_HITS = 1024
     COST_OF_A_TRY = 128
 
 cdef uint32_t HEAD = limits.KEY_SCAN_HEAD_BYTES, TAIL = limits.KEY_SCAN_TAIL_BYTES
 cdef int64_t BUDGET_BASE = limits.SEARCH_BUDGET_BASE, BUDGET_PER_BYTE = limits.SEARCH_BUDGET_PER_BYTE
 
 
+cdef struct Hit:
+    uint32_t key
+    uint32_t place
+
+
 cdef uint32_t count_lead(const Line* line, uint32_t end) noexcept nogil:
-    """The words from the first one of prose up to `end`. Many, if `end` lies in a field's quoted value."""
-    cdef uint32_t at, words = 0
-    cdef uint8_t quote = 0
-    cdef const uint8_t* body = line.body
-    cdef uint32_t start = line.starts[line.start_count - 1]
-    if end > start + HEAD:
-        return MANY_WORDS
-    for at in range(start, end):
-        words += not is_blank(body[at]) and (at == start or is_blank(body[at - 1]))
-        if body[at] == quote:
-            quote = 0
-        elif not quote and body[at] in b"\"'" and (body - 1)[at] == c"=":
-            quote = body[at]
-    return MANY_WORDS if quote else words
+    """The words from the first one of prose up to `end`. Too many, if `end` lies in a field's quoted value."""
+    cdef const uint8_t* word = line.body + line.starts[line.start_count - 1]
+    cdef const uint8_t* limit = line.body + end
+    cdef const uint8_t* sign
+    cdef uint32_t words = 0
+    while word < limit and words <= MAX_LEAD:
+        words += 1
+        sign = find_either(word, limit, c"=", c" ")
+        if sign < limit and sign[0] == c"=" and sign[1] in b"\"'" and sign + 1 < limit:
+            sign = closing_quote(sign + 1, limit)
+            if sign == limit:
+                return MAX_LEAD + 1
+        word = skip_blanks(find_either(sign, limit, c" ", c"\t"), limit)
+    return words
 
 
 cdef void describe_fit(const Scan* scan, const Text* text, Fit* fit) noexcept nogil:
@@ -107,87 +112,100 @@ cdef void try_text(Search* search, const Text* text, uint32_t start) noexcept no
     for at in range(search.count):
         if search.fits[at].text == text:
             return
-    if search.scan.budget <= 0:
-        return
     if fits(&search.scan, text) if start == NOWHERE else fits_from(&search.scan, text, start):
         keep(search, text)
 
 
-cdef inline void try_key(const Index* index, Search* search, uint32_t key, uint32_t start) noexcept nogil:
-    cdef const uint32_t* bucket = index.buckets + (key >> index.bucket_shift)
-    cdef const Entry* entry = index.entries + bucket[0]
-    cdef const Entry* end = index.entries + bucket[1]
-    cdef uint64_t absent = ~search.signature
-    while entry != end:
-        if (entry.key ^ key) | (entry.signature & absent) == 0:
-            try_text(search, text_at(index, entry.text), start)
-        entry += 1
+cdef inline void try_hit(Search* search, const Text* text, uint32_t place) noexcept nogil:
+    """The line has the text's key at `place`. Mostly it does not have the rest of that fragment."""
+    cdef const Fragment* fragment = <const Fragment*>(<const uint8_t*>text + text.key_fragment)
+    if place >= text.key_place and stands_at(search.scan.line, fragment, place - text.key_place):
+        try_text(search, text, NOWHERE if text.key_place else place)
 
 
-cdef inline uint32_t probe_grams(
-    const Index* shared, const uint8_t* data, uint32_t size, uint32_t* hits, uint32_t count, uint64_t* signature
+cdef inline bint is_wanted(const Entry* entry, uint32_t key, uint64_t signature) noexcept nogil:
+    return (entry.key ^ key) | (entry.signature & ~signature) == 0
+
+
+# In the next two, no branch depends on a probe, so their loads overlap. Each gives the end of the hits.
+
+cdef inline Hit* probe_grams(
+    const Index* shared, const Line* line, uint32_t start, uint32_t end, Hit* hit, uint64_t* signature
 ) noexcept nogil:
-    """Append the grams that the index may hold. No branch depends on a probe, so their loads overlap."""
     cdef Index index = shared[0]
-    cdef const uint8_t* end = data + size
-    cdef const uint8_t* word
+    cdef const uint8_t* body = line.body
+    cdef const Hit* limit = hit + MAX_GRAM_HITS - 128
     cdef uint64_t starts, bits = 0
-    cdef uint32_t key
-    while data < end and count <= MAX_HITS - 128:
-        starts = word_starts(data)
+    cdef uint32_t key, place
+    while start < end and hit <= limit:
+        starts = word_starts(body + start)
         while starts:
-            word = data + lowest_bit(starts)
+            place = start + lowest_bit(starts)
             starts &= starts - 1
-            hits[count] = key = short_gram(word)
-            count += may_hold(&index, key)
+            key = short_gram(body + place)
             bits |= word_bit(key)
-            hits[count] = key = long_gram(word)
-            count += may_hold(&index, key)
-        data += 64
-    signature[0] |= bits if data >= end else UINT64_MAX
-    return count
+            hit[0] = Hit(key, place)
+            hit += may_hold(&index, key)
+            key = long_gram(body + place)
+            hit[0] = Hit(key, place)
+            hit += may_hold(&index, key)
+        start += 64
+    signature[0] |= bits if start >= end else UINT64_MAX
+    return hit
 
 
-cdef inline void try_openings(const Index* index, const Line* line, Search* search) noexcept nogil:
+cdef inline Hit* probe_openings(const Index* shared, const Line* line, Hit* hit) noexcept nogil:
+    cdef Index index = shared[0]
     cdef uint32_t starts[MAX_STARTS + 1]
-    cdef uint32_t hits[OPENING_STEPS + 2]
-    cdef uint32_t at, step, count, key, start_count = 0
-    cdef const uint8_t* data
+    cdef uint32_t at, step, key, start, count = 0
     for at in range(line.start_count):
-        starts[start_count] = line.starts[at]
-        start_count += may_hold(index, opening_gate(line.body + line.starts[at]))
-    for at in range(start_count):
-        data = line.body + starts[at]
-        hits[0] = short_opening(data)
-        count, key = may_hold(index, hits[0]), 0
-        for step in range(OPENING_STEPS):
-            hits[count] = key = longer_opening(key, data + 8 * step)
-            count += may_hold(index, key)
-        for step in range(count):
-            try_key(index, search, hits[step], starts[at])
+        starts[count] = start = line.starts[at]
+        count += may_hold(&index, opening_gate(line.body + start))
+    for at in range(count):
+        start = starts[at]
+        hit[0] = Hit(short_opening(line.body + start), start)
+        hit += may_hold(&index, hit.key)
+        key = 0
+        for step in range(<uint32_t>OPENING_STEPS):
+            key = longer_opening(key, line.body + start + 8 * step)
+            hit[0] = Hit(key, start)
+            hit += may_hold(&index, key)
+    return hit
 
 
 cdef void find_fits(const Index* index, const Line* line, Search* search) noexcept nogil:
-    cdef uint32_t hits[MAX_HITS]
-    cdef uint32_t at, count
+    cdef Hit hits[MAX_STARTS * (OPENING_STEPS + 1) + 2 * MAX_GRAM_HITS]
     cdef bint is_long = line.size - line.message > HEAD + TAIL
+    cdef uint64_t signature = UINT64_MAX if is_long else 0
+    cdef Hit* hit = hits
+    cdef Hit* end = probe_openings(index, line, hits)
+    end = probe_grams(index, line, line.message, line.message + HEAD if is_long else line.size, end, &signature)
+    if is_long:
+        end = probe_grams(index, line, line.size - TAIL, line.size, end, &signature)
     search.scan.line, search.scan.context = line, NOWHERE
     search.scan.budget = BUDGET_BASE + BUDGET_PER_BYTE * line.size
-    search.count, search.signature = 0, UINT64_MAX if is_long else 0
-    cdef uint32_t size = HEAD if is_long else line.size - line.message
-    count = probe_grams(index, line.body + line.message, size, hits, 0, &search.signature)
-    if is_long:
-        count = probe_grams(index, line.body + line.size - TAIL, TAIL, hits, count, &search.signature)
-    try_openings(index, line, search)
-    for at in range(count):
-        try_key(index, search, hits[at], NOWHERE)
+    search.count, search.signature = 0, signature
+    cdef const uint32_t* bucket
+    cdef uint32_t at
+    while hit != end and search.scan.budget > 0:
+        bucket = index.buckets + (hit.key >> index.bucket_shift)
+        for at in range(bucket[0], bucket[1]):
+            if is_wanted(index.entries + at, hit.key, signature):
+                try_hit(search, text_at(index, index.entries[at].text), hit.place)
+        hit += 1
+
+
+cdef void try_name(const Index* index, Search* search, Span name) noexcept nogil:
+    cdef uint32_t at, key = name_key(name)
+    cdef const uint32_t* bucket = index.buckets + (key >> index.bucket_shift)
+    if may_hold(index, key):
+        for at in range(bucket[0], bucket[1]):
+            if is_wanted(index.entries + at, key, search.signature) and search.scan.budget > 0:
+                try_text(search, text_at(index, index.entries[at].text), NOWHERE)
 
 
 cdef void find_fits_by_name(const Index* index, const Clues* clues, Search* search) noexcept nogil:
-    cdef uint32_t key
     if clues.logger_part.size:
-        key = name_key(clues.logger_part)
-        if may_hold(index, key):
-            try_key(index, search, key, NOWHERE)
+        try_name(index, search, clues.logger_part)
     if clues.file_name.size:
-        try_key(index, search, name_key(stem(clues.file_name)), NOWHERE)
+        try_name(index, search, stem(clues.file_name))

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from linestamp.match.candidates cimport MAX_FITS, Fit, Search, find_fits, find_fits_by_name
+from linestamp.match.candidates cimport MAX_FITS, MAX_LEAD, Fit, Search, find_fits, find_fits_by_name
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.index cimport Index, place_of
 from linestamp.match.line cimport PADDING, UNKNOWN, Line
@@ -34,7 +34,6 @@ from linestamp.match.verify cimport NOWHERE, Scan, context_of
 
 
 cdef enum:
-    MAX_LEAD = 3  # words in a leading hole, where nothing names the statement
     JOINED_BYTES = 16384  # of a message of several lines
 
 

@@ -28,7 +28,7 @@ from linestamp.match.texts cimport (
 
 
 cdef enum Kind:
-    OPENING, LONG_GRAM, SHORT_GRAM
+    OPENING, LONG_GRAM, SHORT_GRAM, GRAM_IN_HEADER
 
 cdef enum:
     FILTER_BITS_PER_KEY = 32
@@ -42,39 +42,44 @@ cdef struct Survey:
     bint tally
     uint32_t cost
     uint32_t key
-    bint is_opening
+    const Fragment* fragment
+    uint32_t place
     uint64_t signature
 
 
-cdef inline void offer(Survey* survey, uint32_t key, Kind kind, bint usable) noexcept:
+cdef inline void offer(
+    Survey* survey, uint32_t key, Kind kind, const Fragment* fragment, uint32_t place, bint usable
+) noexcept:
     cdef uint16_t* count = survey.counts + (key >> survey.shift) if survey.counts else NULL
     cdef uint32_t cost = count[0] if count else 1
     if survey.tally:
-        count[0] += cost < 0xFFFF
+        count[0] += cost < 0xFFFF and kind != GRAM_IN_HEADER
         return
     # A gram can turn up anywhere in a line, and a short one in many other words.
     if kind == LONG_GRAM:
         cost = 2 * cost + 4
     elif kind == SHORT_GRAM:
         cost = 8 * cost + 32
-    if usable and cost < survey.cost:
-        survey.cost, survey.key, survey.is_opening = cost, key, kind == OPENING
+    elif kind == GRAM_IN_HEADER:  # headers are not probed, and the last word is the least likely to be in one
+        cost = LAST_RESORT
+    if usable and cost <= survey.cost:
+        survey.cost, survey.key, survey.fragment, survey.place = cost, key, fragment, place
 
 
 cdef void offer_openings(Survey* survey, const Fragment* fragment) noexcept:
     cdef const uint8_t* data = fragment_bytes(fragment)
     cdef uint32_t key = 0, step, steps = min(fragment.size // 8, OPENING_STEPS)
     if fragment.size >= 4:
-        offer(survey, short_opening(data), OPENING, steps == 0)
+        offer(survey, short_opening(data), OPENING, fragment, 0, steps == 0)
     for step in range(steps):
         key = longer_opening(key, data + 8 * step)
-        offer(survey, key, OPENING, step + 1 == steps)
+        offer(survey, key, OPENING, fragment, 0, step + 1 == steps)
 
 
 cdef void offer_grams(Survey* survey, const Text* text, const Fragment* fragment) noexcept:
     cdef const uint8_t* data = fragment_bytes(fragment)
-    cdef bint distinctive = text.flags & DISTINCTIVE, is_prose
-    cdef uint32_t base, at
+    cdef bint distinctive = text.flags & DISTINCTIVE, is_prose, is_long
+    cdef uint32_t base, at, key
     cdef uint64_t starts
     for base in range(0, fragment.size, 64):
         starts = word_starts(data + base) | (base == 0)
@@ -85,15 +90,14 @@ cdef void offer_grams(Survey* survey, const Text* text, const Fragment* fragment
                 break
             # What a line has before a fragment is unknown, so its first byte may not start a word there.
             is_prose = at and data + at >= <const uint8_t*>text + text.prose
-            if is_prose:
-                survey.signature |= word_bit(short_gram(data + at))
-            elif at and distinctive and survey.cost >= LAST_RESORT:
-                # Headers are not probed for grams. The last word is the least likely to be taken for one.
-                survey.cost, survey.is_opening = LAST_RESORT, False
-                survey.key = long_gram(data + at) if at + 8 <= fragment.size else short_gram(data + at)
-            offer(survey, short_gram(data + at), SHORT_GRAM, is_prose and distinctive)
-            if at + 8 <= fragment.size:
-                offer(survey, long_gram(data + at), LONG_GRAM, is_prose)
+            is_long = at + 8 <= fragment.size
+            key = short_gram(data + at)
+            survey.signature |= word_bit(key) if is_prose else 0
+            offer(survey, key, SHORT_GRAM, fragment, at, is_prose and distinctive)
+            if is_long:
+                key = long_gram(data + at)
+                offer(survey, key, LONG_GRAM, fragment, at, is_prose)
+            offer(survey, key, GRAM_IN_HEADER, fragment, at, at and distinctive)
 
 
 cdef void survey_text(Survey* survey, const Text* text) noexcept:
@@ -109,7 +113,7 @@ cdef void survey_text(Survey* survey, const Text* text) noexcept:
 
 cdef bint needs_name(const Text* text) noexcept:
     """Whether a text has too little in it to be found by anything but the name of its class or file."""
-    cdef Survey survey = Survey(NULL, 0, False, 0, 0, False, 0)
+    cdef Survey survey = Survey(NULL, 0, False, 0, 0, NULL, 0, 0)
     survey_text(&survey, text)
     return survey.cost == UINT32_MAX
 
@@ -140,7 +144,7 @@ cdef inline void remember(Index* index, uint32_t key) noexcept:
 
 cdef int choose_keys(Index* index, const Buffer* records, list names, Buffer* entries) except -1:
     cdef uint32_t shift = shift_for(records.size // 4)
-    cdef Survey survey = Survey(<uint16_t*>zeroes(slots_for(shift), 2), shift, True, 0, 0, False, 0)
+    cdef Survey survey = Survey(<uint16_t*>zeroes(slots_for(shift), 2), shift, True, 0, 0, NULL, 0, 0)
     cdef const Text* text = text_at(index, 0)
     cdef Entry entry
     try:
@@ -153,7 +157,9 @@ cdef int choose_keys(Index* index, const Buffer* records, list names, Buffer* en
             entry = Entry(survey.key, place_of(index, text), survey.signature)
             if name_keys is None:
                 buffer_write(entries, &entry, sizeof(Entry))
-                if survey.is_opening:
+                (<Text*>text).key_fragment = <const uint8_t*>survey.fragment - <const uint8_t*>text
+                (<Text*>text).key_place = survey.place
+                if survey.place == 0:
                     remember(index, opening_gate(fragment_bytes(first_fragment(text))))
             else:
                 for entry.key in name_keys:

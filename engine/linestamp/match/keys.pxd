@@ -1,29 +1,27 @@
 """The keys that texts are filed under and that lines are probed for. Both sides must agree, so both use these.
 
-- An *opening* is the first 4, 8, 16, 24 or 32 bytes of a text. It is probed where a message may start.
+- An *opening* is the first 4, 8, 16 or 24 bytes of a text. It is probed where a message may start.
 - A *gram* is the 4 or 8 bytes from the start of a word. It is probed at every word.
 - A *name* is the last part of a class, module or file name. It is probed for the line's logger and caller.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from linestamp.codec.simd cimport (
-    Block,
-    block_and,
-    block_between,
-    block_eq,
-    block_fill,
-    block_load,
-    block_mask,
-    block_or,
-    load32,
-    load64,
-)
+from linestamp.codec.simd cimport Block, block_and, block_load, block_mask, load32, load64
 from linestamp.codec.span cimport Span
 
 
+cdef extern from * nogil:
+    """
+    typedef int8_t SignedBlock __attribute__((vector_size(16)));
+    #define block_doubled(block) ((block) + (block))
+    #define block_signed_below(block, limit) ((Block)((SignedBlock)(block) < (int8_t)(limit)))
+    """
+    Block block_doubled(Block block)
+    Block block_signed_below(Block block, uint8_t limit)
+
 cdef enum:
-    OPENING_STEPS = 4  # of eight bytes
+    OPENING_STEPS = 3  # of eight bytes
 
 
 cdef inline uint32_t short_gram(const uint8_t* data) noexcept nogil:
@@ -65,20 +63,16 @@ cdef inline uint64_t word_bit(uint32_t gram) noexcept nogil:
 
 
 cdef inline uint64_t word_starts_16(const uint8_t* data) noexcept nogil:
-    cdef Block here = block_load(data), before = block_load(data - 1)
-    cdef Block letter = block_between(block_or(here, block_fill(32)), c"a", c"z")
-    cdef Block joined = block_or(
-        block_between(block_or(before, block_fill(32)), c"a", c"z"),
-        block_or(block_between(before, c"-", c"9"), block_eq(before, c"_")),
-    )
-    return block_mask(block_or(block_and(letter, block_eq(joined, 0)), block_between(here, 0xD0, 0xFF)))
+    cdef Block here = block_load(data)
+    return block_mask(block_and(block_doubled(here), block_signed_below(block_load(data - 1), c"-")))
 
 
 cdef inline uint64_t word_starts(const uint8_t* data) noexcept nogil:
     """A bit for each of 64 bytes that starts a word. Reads the byte before them too.
 
-    The parts of a path, a host name or an id are not words of their own, which saves most probes. In
-    scripts other than Latin every character is one, because some of them have no blanks.
+    That is a byte with bit 6, such as a letter, after a blank, a quote, a comma or the like. So the parts of
+    a path, a host name or an id are not words, which saves most probes. Each character outside ASCII starts
+    or precedes one, which suits scripts that have no blanks.
     """
     return (
         word_starts_16(data)

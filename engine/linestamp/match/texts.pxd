@@ -30,6 +30,8 @@ cdef struct Text:
     uint16_t members  # offset from this struct
     uint16_t score  # literal characters from the first word on, blanks aside
     uint16_t prose  # offset from this struct of the first word that no reader takes for part of a header
+    uint16_t key_fragment  # likewise, of the fragment that holds the key that the text is filed under
+    uint16_t key_place  # in that fragment; 0 for an opening
     uint8_t flags
     uint8_t words
     uint8_t first_worded  # the fragment with the first letter

@@ -7,7 +7,7 @@ never has to be undone, so there is no backtracking; a budget bounds the compare
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from linestamp.codec.simd cimport block_and, block_eq, block_load, block_mask, block_same, lowest_bit
-from linestamp.match.chars cimport is_blank, is_digit, next_blank
+from linestamp.match.chars cimport closing_quote, count_digits, find_either, is_blank, is_digit, next_blank
 from linestamp.match.context cimport context_start
 from linestamp.match.line cimport Line
 from linestamp.match.texts cimport (
@@ -46,7 +46,6 @@ cdef inline uint32_t context_of(Scan* scan) noexcept nogil:
 cdef inline bint may_end_at(Scan* scan, uint32_t at) noexcept nogil:
     """Whether nothing follows but what a logging layer appends."""
     cdef const Line* line = scan.line
-    cdef uint32_t quotes = 0
     if at == line.size or line.body[at] in b"\r\n":
         return True
     at += line.body[at] == c","
@@ -57,9 +56,15 @@ cdef inline bint may_end_at(Scan* scan, uint32_t at) noexcept nogil:
     scan.budget -= 4 * (line.size - at)
     if at < context_of(scan):
         return False
-    for at in range(at, line.size):
-        quotes += line.body[at] == c'"' and line.body[at - 1] != c"\\"
-    return quotes % 2 == 0
+    # Quotes that do not pair up mean that `at` lies within a value.
+    cdef const uint8_t* end = line.body + line.size
+    cdef const uint8_t* quote = find_either(line.body + at, end, c'"', c'"')
+    while quote < end:
+        quote = closing_quote(quote, end)
+        if quote == end:
+            return False
+        quote = find_either(quote + 1, end, c'"', c'"')
+    return True
 
 
 cdef inline bint stands_at(const Line* line, const Fragment* fragment, uint32_t at) noexcept nogil:
@@ -111,8 +116,9 @@ cdef inline uint32_t after_number(const Line* line, const Fragment* following, u
     # In `{}.{}` the point is the text's own.
     cdef uint8_t joint = fragment_bytes(following)[0] if following.size == 1 and following.hole != END else 0
     while is_digit(body[end]) and end < start + LONGEST_NUMBER:
-        end += 1
-        end += body[end] in b".," and body[end] != joint and is_digit(body[end + 1])
+        end += count_digits(body + end)
+        if body[end] in b".," and body[end] != joint and is_digit(body[end + 1]):
+            end += 1
     if end == start:
         end += spelt_number_size(body + start)
     for at in range(end, start, -1):
