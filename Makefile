@@ -32,6 +32,7 @@ $(BIN)/pip:
 	@echo "Installing into .venv and compiling; this takes a few minutes the first time."
 	$(BIN)/pip install -q -c $(PINS) -U pip setuptools cython
 	$(BIN)/pip install -q -c $(PINS) --no-build-isolation -e .
+	$(BIN)/python -m compileall -q engine symbols
 	touch $@ .venv/compiled
 
 .venv/compiled: .venv/installed $(COMPILED)

@@ -3,6 +3,7 @@
 `LINESTAMP_SANITIZE=1` gives the debug build: bounds checks, AddressSanitizer and UBSan.
 """
 
+import multiprocessing
 import os
 from pathlib import Path
 
@@ -36,10 +37,19 @@ def extensions() -> list[Extension]:
         "wraparound": False,
         "cdivision": True,
         "auto_pickle": False,
+        "binding": False,
         "annotation_typing": False,
     }
     folder = "build/sanitized" if SANITIZE else "build/cython"
-    return cythonize(modules, build_dir=folder, include_path=[str(ENGINE)], compiler_directives=directives)
+    # A worker that is not forked would run the build again from its start.
+    workers = os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0
+    return cythonize(
+        modules,
+        build_dir=folder,
+        include_path=[str(ENGINE)],
+        compiler_directives=directives,
+        nthreads=workers,
+    )
 
 
 class BuildExtensions(build_ext):
