@@ -9,9 +9,9 @@ SEARCH_DEPTH = 64
 FRAME_BYTES = 192 << 10
 # Events, frames and indexes that a writer holds before it uploads them. It also bounds an object's size.
 WRITER_MEMORY_BYTES = 16 << 20
-# The most that an index takes, as a share of the compressed data; and of that, the frames' own filters.
+# The most that an index takes, as a share of the compressed data; and of that, its filter of common words.
 INDEX_SHARE = 0.198
-FRAME_FILTER_SHARE = 0.185
+COMMON_FILTER_SHARE = 0.06
 # Times before 2000, or over a day ahead of the clock, come from a broken clock or parser.
 EARLIEST_PLAUSIBLE_NS = 946_684_800 * 10**9
 PLAUSIBLE_LEAD_NS = 86_400 * 10**9

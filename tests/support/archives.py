@@ -27,15 +27,19 @@ def write_archive(settings, events, source=None):
     return asyncio.run(write())
 
 
-def lines_of(compressed):
-    """The lines of one object, parsed."""
+def unpacked(compressed):
     parts = []
     while compressed:
         frame = ZstdDecompressor()
         parts.append(frame.decompress(compressed))
         assert frame.eof
         compressed = frame.unused_data
-    return [json.loads(line) for line in b"".join(parts).splitlines()]
+    return b"".join(parts)
+
+
+def lines_of(compressed):
+    """The lines of one object, parsed."""
+    return [json.loads(line) for line in unpacked(compressed).splitlines()]
 
 
 def archived_lines(folder):

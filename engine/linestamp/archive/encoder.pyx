@@ -15,6 +15,9 @@ from linestamp.codec.json_out cimport write_json, write_json_string
 from linestamp.codec.span cimport Span, span, span_between, span_end, span_equal, span_of
 from linestamp.search.fields cimport SOURCE_PATTERN, SOURCE_SERVICE, SOURCE_SEVERITY, severity_name
 
+from linestamp.archive.index import Contents
+from linestamp.archive.layout import MILLISECOND_NS
+
 cdef enum:
     NANOS_AT = 20  # in an RFC 3339 time
     NIL = 0xC0
@@ -107,12 +110,14 @@ cdef class FrameEncoder:
             count += 1
         return count
 
-    def encode(self, withheld, Lines lines not None):
+    def encode(self, withheld, Lines lines not None, size_t common_room):
         cdef Span events = span_of(withheld)
         cdef int64_t first = INT64_MAX, last = INT64_MIN
         cdef size_t count
         buffer_clear(&lines.buffer)
         buffer_clear(&self.tokenizer.tokens)
+        buffer_clear(&self.tokenizer.labels)
+        self.tokenizer.common_room = common_room
         self.tokenizer.overflowed = False
         self.tokenizer.frame += 1
         with nogil:
@@ -120,7 +125,9 @@ cdef class FrameEncoder:
         buffer_check(&lines.buffer)
         if count == 0:
             raise ValueError("not a run of withheld events")
-        return None if self.tokenizer.overflowed else buffer_bytes(&self.tokenizer.tokens), count, first, last
+        words = None if self.tokenizer.overflowed else buffer_bytes(&self.tokenizer.tokens)
+        labels = buffer_bytes(&self.tokenizer.labels)
+        return Contents(count, first // MILLISECOND_NS, last // MILLISECOND_NS, labels, words, self.tokenizer.common.size)
 
     def common_tokens(self):
         return buffer_bytes(&self.tokenizer.common)

@@ -11,6 +11,11 @@ from linestamp.search.tree import AllOf, Comparison, Expression, Not, Source, Te
 NEEDLE_TOKENS = 48
 
 
+class Token(Struct, frozen=True):
+    hash: int
+    is_label: bool = False
+
+
 class Every(Struct, frozen=True):
     parts: "tuple[Evidence, ...]"
 
@@ -19,7 +24,7 @@ class Some(Struct, frozen=True):
     parts: "tuple[Evidence, ...]"
 
 
-Evidence: TypeAlias = int | Every | Some
+Evidence: TypeAlias = Token | Every | Some
 NOTHING = Every(())
 
 
@@ -37,11 +42,12 @@ def evidence_for(expression: Expression) -> Evidence:
 def _for_test(test: Test) -> Evidence:
     source = test.field.source
     if source in (Source.SERVICE, Source.SEVERITY, Source.PATTERN) and test.comparison is Comparison.EQUALS:
-        return label_token(source, test.value)
+        return Token(label_token(source, test.value), is_label=True)
     if source in (Source.SEVERITY, Source.PATTERN):
         return NOTHING
     starts = test.comparison is not Comparison.INCLUDES
     ends = test.comparison in (Comparison.EQUALS, Comparison.WORD)
     tokens = set(needle_tokens(test.value, starts=starts, ends=ends))
     # Equals go by hash, which spreads the first reads over the needle: neighbouring grams tell much the same.
-    return Every(tuple(sorted(tokens, key=lambda token: (-probes_of(token), token))[:NEEDLE_TOKENS]))
+    ranked = sorted(tokens, key=lambda token: (-probes_of(token), token))
+    return Every(tuple(map(Token, ranked[:NEEDLE_TOKENS])))

@@ -1,4 +1,4 @@
-"""An object's side index: a header that lists its frames, then the slices of their Bloom filters."""
+"""An object's side index: a header that lists its frames, then their Bloom filters, slice by slice."""
 
 import struct
 import zlib
@@ -19,12 +19,19 @@ FORMAT_VERSION = 1
 PREAMBLE = struct.Struct("<4sIII")  # magic, format, size of the header, its CRC-32
 CHECKSUM = struct.Struct("<I")
 SLICES = 64
-# What a frame's filter and the common filter can use. More bits would save next to no reads.
-BITS_PER_PROBE = 3
+# What each kind of filter can use. More bits would save next to no reads.
+WORD_BITS_PER_PROBE = 3
+LABEL_BITS_PER_PROBE = 2
 COMMON_BITS_PER_PROBE = 12
+LEAST_FILTER_BYTES = 16
+# The common filter needs about this much for each byte of its tokens, and holds this many of them at most.
+COMMON_COST = 0.7
+COMMON_TOKEN_BYTES = 512 << 10
+# Words become common in a burst, so the share of this many frames is kept back for the next one.
+RESERVED_FRAMES = 12
 # About what the header takes, which counts against the index's share too.
-HEADER_BYTES = 160
-FRAME_ENTRY_BYTES = 30
+HEADER_BYTES = 120
+FRAME_ENTRY_BYTES = 31
 
 Size = Annotated[int, Meta(ge=0, lt=2**40)]
 
@@ -33,12 +40,24 @@ class UnusableIndexError(LinestampError):
     """The object can still be scanned."""
 
 
+class Contents(Struct):
+    """What the encoder saw in a frame. Tokens are packed, 8 bytes each."""
+
+    events: int
+    first_ms: int
+    last_ms: int
+    labels: bytes
+    words: bytes | None  # None if there were too many
+    common_size: int  # of all the common tokens so far
+
+
 class Frame(Struct, array_like=True, gc=False):
     size: Size
     events: Size
     first_ms: int
     last_ms: int
-    width: Size  # of each slice of its filter; 0 if it has none
+    label_width: Size  # of its label filter
+    width: Size  # of each slice of its word filter; 0 if it has none
 
 
 class Header(Struct):
@@ -51,37 +70,46 @@ class Header(Struct):
 
 
 class IndexBuilder:
+    """Shares out the index's budget. Labels come first, so that no flood of ids can hide a pattern."""
+
     def __init__(self, message_keys: Sequence[str], slices: int) -> None:
         self.header = Header(TOKENIZER_VERSION, IDENTITY_EPOCH, tuple(message_keys), slices, 0, [])
-        self._filters: list[bytes] = []
-        self.size = HEADER_BYTES + slices * CHECKSUM.size
+        self._label_filters: list[bytes] = []
+        self._word_filters: list[bytes] = []
+        self.size = HEADER_BYTES + (1 + slices) * CHECKSUM.size
         self._data_size = 0
 
-    def _filter(self, tokens: bytes, bits_per_probe: int, allowed: float) -> bytes:
-        wanted = count_probes(tokens) * bits_per_probe / 8
-        slices = self.header.slices
-        # The least filter still tells a few patterns apart.
-        bits = build_filter(tokens, slices, max(int(min(wanted, allowed) / slices), -(-32 // slices)))
+    @property
+    def common_room(self) -> int:
+        return min(int(self._data_size * limits.COMMON_FILTER_SHARE / COMMON_COST), COMMON_TOKEN_BYTES)
+
+    def _filter(self, tokens: bytes, slices: int, bits_per_probe: int, reserved: float = 0) -> bytes:
+        allowed = self._data_size * limits.INDEX_SHARE - self.size - reserved
+        size = max(min(count_probes(tokens) * bits_per_probe / 8, allowed), LEAST_FILTER_BYTES)
+        bits = build_filter(tokens, slices, max(int(size / slices), 1))
         self.size += len(bits)
         return bits
 
-    def add_frame(self, size: int, tokens: bytes | None, events: int, first_ms: int, last_ms: int) -> None:
+    def add_frame(self, size: int, contents: Contents) -> None:
+        slices, frames = self.header.slices, self.header.frames
         self._data_size += size
         self.size += FRAME_ENTRY_BYTES
-        allowed = self._data_size * limits.FRAME_FILTER_SHARE - self.size
-        bits = b"" if tokens is None else self._filter(tokens, BITS_PER_PROBE, allowed)
-        self._filters.append(bits)
-        self.header.frames.append(Frame(size, events, first_ms, last_ms, len(bits) // self.header.slices))
+        share = self._data_size * limits.COMMON_FILTER_SHARE if slices > 1 else 0
+        reserved = min(share, contents.common_size * COMMON_COST + share * RESERVED_FRAMES / (len(frames) + 1))
+        labels = self._filter(contents.labels, 1, LABEL_BITS_PER_PROBE)
+        words = b"" if contents.words is None else self._filter(contents.words, slices, WORD_BITS_PER_PROBE, reserved)
+        self._label_filters.append(labels)
+        self._word_filters.append(words)
+        frames.append(Frame(size, contents.events, contents.first_ms, contents.last_ms, len(labels), len(words) // slices))
 
     def finish(self, common_tokens: bytes) -> bytes:
         slices = self.header.slices
-        allowed = self._data_size * limits.INDEX_SHARE - self.size
-        common = self._filter(common_tokens, COMMON_BITS_PER_PROBE, allowed) if common_tokens else b""
+        common = self._filter(common_tokens, slices, COMMON_BITS_PER_PROBE) if common_tokens else b""
         self.header.common_width = len(common) // slices
         header = msgspec.msgpack.encode(self.header)
         parts = [PREAMBLE.pack(MAGIC, FORMAT_VERSION, len(header), zlib.crc32(header)), header]
-        for number in range(slices):
-            gathered = gather_slice([*self._filters, common], slices, number)
+        word_slices = (gather_slice([*self._word_filters, common], slices, number) for number in range(slices))
+        for gathered in (b"".join(self._label_filters), *word_slices):
             parts += [gathered, CHECKSUM.pack(zlib.crc32(gathered))]
         return b"".join(parts)
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from linestamp.archive import layout
 from linestamp.archive.bloom import filters_holding, slice_of
-from linestamp.archive.evidence import Every, Evidence, Some
+from linestamp.archive.evidence import Every, Evidence, Some, Token
 from linestamp.archive.index import CHECKSUM, check_slice, header_end, read_header
 
 Read = Callable[[int, int], Awaitable[bytes | None]]
@@ -24,9 +24,10 @@ class IndexReader:
         self.decisions: list[tuple[int, int, int]] = []
         """Each token tested, with the number of frames before and after."""
         self._read, self._start = read, start
-        self._widths = [*(frame.width for frame in self.header.frames), self.header.common_width]
-        self._slice_size = sum(self._widths) + CHECKSUM.size
+        self._label_widths = [frame.label_width for frame in self.header.frames]
+        self._word_widths = [*(frame.width for frame in self.header.frames), self.header.common_width]
         self._slices: dict[int, bytes] = {}
+        self._cost = 0
 
     @classmethod
     async def open(cls, read: Read, data_size: int) -> "IndexReader | None":
@@ -56,10 +57,10 @@ class IndexReader:
             for part in evidence.parts:
                 found |= await self._narrow(part, frames & ~found)
             return found
-        holding = filters_holding(await self._slice_for(evidence), self._widths, evidence)
+        holding = await self._holding(evidence)
         is_common = self.header.common_width and holding >> len(self.header.frames)
         kept = frames if is_common else frames & holding
-        self.decisions.append((evidence, frames.bit_count(), kept.bit_count()))
+        self.decisions.append((evidence.hash, frames.bit_count(), kept.bit_count()))
         return kept
 
     async def _narrow_by_every(self, evidence: Every, frames: int) -> int:
@@ -69,19 +70,21 @@ class IndexReader:
         for part in evidence.parts:
             if wasted > frames.bit_count() * frame_size:
                 break
-            slices_before, kept = len(self._slices), await self._narrow(part, frames)
-            cost = (len(self._slices) - slices_before) * (self._slice_size + REQUEST_BYTES)
-            wasted = wasted + cost if kept == frames and isinstance(part, int) else 0
+            cost, kept = self._cost, await self._narrow(part, frames)
+            wasted = wasted + self._cost - cost if kept == frames and isinstance(part, Token) else 0
             frames = kept
         return frames
 
-    async def _slice_for(self, token: int) -> bytes:
-        number = slice_of(token, self.header.slices)
-        if number not in self._slices:
-            offset = header_end(self._start) + number * self._slice_size
-            stored = self._start[offset : offset + self._slice_size]
-            if len(stored) < self._slice_size:
-                stored = await self._read(offset, self._slice_size) or b""
-            check_slice(stored, self._slice_size)
-            self._slices[number] = stored
-        return self._slices[number]
+    async def _holding(self, token: Token) -> int:
+        widths = self._label_widths if token.is_label else self._word_widths
+        offset, size = header_end(self._start), sum(widths) + CHECKSUM.size
+        if not token.is_label:
+            offset += sum(self._label_widths) + CHECKSUM.size + slice_of(token.hash, self.header.slices) * size
+        if offset not in self._slices:
+            stored = self._start[offset : offset + size]
+            if len(stored) < size:
+                stored = await self._read(offset, size) or b""
+                self._cost += size + REQUEST_BYTES
+            check_slice(stored, size)
+            self._slices[offset] = stored
+        return filters_holding(self._slices[offset], widths, token.hash)

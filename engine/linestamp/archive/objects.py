@@ -8,7 +8,6 @@ from linestamp import limits_archive as limits
 from linestamp.archive.encoder import FrameEncoder, Lines
 from linestamp.archive.hours import HourSorter
 from linestamp.archive.index import SLICES, IndexBuilder
-from linestamp.archive.layout import MILLISECOND_NS
 from linestamp.archive.zstd import CompressionParameter, ZstdCompressor
 
 COMPRESSION = {CompressionParameter.compression_level: 1, CompressionParameter.checksum_flag: 1}
@@ -36,13 +35,11 @@ class _OpenObject:
         return self._size + self._index.size + self._encoder.held
 
     def add_frame(self, withheld: bytes) -> None:
-        tokens, events, first_ns, last_ns = self._encoder.encode(withheld, self._lines)
+        contents = self._encoder.encode(withheld, self._lines, self._index.common_room)
         frame = self._compressor.compress(self._lines, ZstdCompressor.FLUSH_FRAME)
         self._frames.append(frame)
         self._size += len(frame)
-        self._index.add_frame(
-            len(frame), tokens, events, first_ns // MILLISECOND_NS, last_ns // MILLISECOND_NS
-        )
+        self._index.add_frame(len(frame), contents)
 
     def finish(self, hour: int) -> ArchiveObject:
         frames = self._index.header.frames

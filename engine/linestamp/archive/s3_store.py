@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
+from functools import cache
 from typing import Any
 
 from linestamp import limits_archive as limits
@@ -23,15 +24,24 @@ class _AnswerError(StoreError):
         self.status, self.code = status, code
 
 
+@cache
+def _descriptions() -> Any:
+    """botocore's description of S3, which every session would otherwise parse anew."""
+    from botocore.loaders import create_loader
+
+    loader = create_loader()
+    for part in ("service-2", "endpoint-rule-set-1"):
+        loader.load_service_model("s3", part, api_version=None)
+    return loader
+
+
 def _prepare_client() -> Any:
-    """Importing, and loading S3's description, take long enough to need a thread."""
+    """Slow enough, the first time, to need a thread."""
     from aiobotocore.config import AioConfig
     from aiobotocore.session import AioSession
 
     session = AioSession()
-    loader = session.get_component("data_loader")
-    for part in ("service-2", "endpoint-rule-set-1"):
-        loader.load_service_model("s3", part, api_version=None)
+    session.register_component("data_loader", _descriptions())
     config = AioConfig(
         connect_timeout=limits.STORE_CONNECT_SECONDS,
         read_timeout=limits.STORE_READ_SECONDS,

@@ -21,7 +21,9 @@ cdef struct Tokenizer:
     Seen* seen  # SEEN_SLOTS of them, zeroed; NULL keeps every token
     uint32_t frame  # counts from 1
     Buffer tokens  # of this frame
+    Buffer labels  # of this frame
     Buffer common  # of words that so many frames have that they are kept once, for all
+    size_t common_room  # words stop becoming common when `common` is this large
     Buffer padded
     bint sharing  # inside a value that has just become common
     bint overflowed  # this frame has too many tokens to keep

@@ -24,7 +24,7 @@ TOKENIZER_VERSION = 1
 
 cdef enum:
     # A probe halves the frames read in vain, and costs about 1.44 bits.
-    LABEL_PROBES = 11
+    LABEL_PROBES = 10
     WORD_PROBES = 8
     SHORT_WORD_PROBES = 3
     TAIL_PROBES = 6
@@ -39,7 +39,6 @@ cdef enum:
 
     # A word in this many frames, and a third of those so far, rules out too few to be worth its bits.
     COMMON_FRAMES = 12
-    COMMON_BYTES = 1 << 19
     COMMON_VALUE_BYTES = 4096
     FRAME_TOKENS = 1 << 19
 
@@ -83,6 +82,7 @@ for _size in range(17):
 
 cdef void tokenizer_free(Tokenizer* tokenizer) noexcept nogil:
     buffer_free(&tokenizer.tokens)
+    buffer_free(&tokenizer.labels)
     buffer_free(&tokenizer.common)
     buffer_free(&tokenizer.padded)
 
@@ -116,7 +116,7 @@ cdef inline Novelty note(Tokenizer* tokenizer, uint64_t hash, bint may_share) no
     seen.frame = tokenizer.frame
     seen.frames += 1
     if may_share and seen.frames >= COMMON_FRAMES and seen.frames * 3 >= tokenizer.frame:
-        if tokenizer.common.size < COMMON_BYTES:
+        if tokenizer.common.size < tokenizer.common_room:
             seen.frame, seen.frames = COMMON, UINT32_MAX
             return NEWLY_COMMON
     return NEW
@@ -329,35 +329,32 @@ cdef void add_record(Tokenizer* tokenizer, Span record) noexcept nogil:
         p = after
 
 
+cdef inline uint64_t label_hash(int source, Span label) noexcept nogil:
+    return xxh3(label.data, label.size) + source * MIX_B
+
+
 cdef void add_label(Tokenizer* tokenizer, int source, Span label) noexcept nogil:
-    cdef uint64_t token, hash = xxh3(label.data, label.size) + source * MIX_B
+    cdef uint64_t token, hash = label_hash(source, label)
     if note(tokenizer, hash, False) != KNOWN:
         token = token_of(hash, LABEL_PROBES)
-        buffer_write(&tokenizer.tokens, &token, 8)
+        buffer_write(&tokenizer.labels, &token, 8)
         if source == SOURCE_SERVICE:
             add_value(label, tokenizer)
-
-
-cdef list drain(Tokenizer* tokenizer):
-    try:
-        buffer_check(&tokenizer.tokens)
-        return [(<uint64_t*>tokenizer.tokens.data)[place] for place in range(tokenizer.tokens.size // 8)]
-    finally:
-        tokenizer_free(tokenizer)
 
 
 def needle_tokens(bytes needle, *, bint starts, bint ends):
     cdef Tokenizer tokenizer
     memset(&tokenizer, 0, sizeof(tokenizer))
-    add_text(&tokenizer, span_of(needle), starts, ends)
-    return drain(&tokenizer)
+    try:
+        add_text(&tokenizer, span_of(needle), starts, ends)
+        buffer_check(&tokenizer.tokens)
+        return [(<uint64_t*>tokenizer.tokens.data)[place] for place in range(tokenizer.tokens.size // 8)]
+    finally:
+        tokenizer_free(&tokenizer)
 
 
 def label_token(int source, bytes label):
-    cdef Tokenizer tokenizer
-    memset(&tokenizer, 0, sizeof(tokenizer))
-    add_label(&tokenizer, source, span_of(label))
-    return drain(&tokenizer)[0]
+    return token_of(label_hash(source, span_of(label)), LABEL_PROBES)
 
 
 def probes_of(uint64_t token):
