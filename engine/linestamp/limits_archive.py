@@ -26,9 +26,9 @@ CONCURRENT_REQUESTS = 32
 # One ranged read. A query holds a few of them at a time.
 READ_BYTES = 1 << 20
 # An archive line. The largest event that the sidecar takes fits, even with every byte escaped.
-ARCHIVE_LINE_BYTES = 512 << 20
+ARCHIVE_LINE_BYTES = 500 * 10**6
 # Compressed data that a query with no search, pattern or target reads before it stops, as partial.
-UNSCOPED_SCAN_BYTES = 2 << 30
+UNSCOPED_SCAN_BYTES = 2 * 10**9
 # The full result is written in files of about this size.
 RESULT_FILE_BYTES = 16 << 20
 PREVIEW_EVENTS = 10_000
@@ -49,4 +49,4 @@ NAMED_OBJECTS = 100
 FILTERS = 32
 FILTER_CHARS = 16_384
 FILTER_SECONDS = 3
-FILTER_MEMORY_BYTES = 256 << 20
+FILTER_MEMORY_BYTES = 250 * 10**6

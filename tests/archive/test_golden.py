@@ -21,14 +21,19 @@ def golden_frames():
     chance = random.Random(1)
     events = [
         withheld(
-            {"log": f"order {chance.getrandbits(64):016x} paid by 10.0.{n % 7}.{n % 250}", "pod": {"name": "cart-0"}},
+            {
+                "log": f"order {chance.getrandbits(64):016x} paid by 10.0.{n % 7}.{n % 250}",
+                "pod": {"name": "cart-0"},
+            },
             NOON_NS + n * 10**8,
             pattern=n // 100,
         )
         for n in range(FRAMES * FRAME_EVENTS)
     ]
     odd = {"log": Raw(b"\xbdcaf\xe9 ECONNREFUSED code=599 x9"), "blob": b"\1", "ratio": 0.5}
-    events[200] = withheld(odd, NOON_NS + 1, pattern=2**64 - 1, service="pay", severity=5, metadata={"zone": "b"})
+    events[200] = withheld(
+        odd, NOON_NS + 1, pattern=2**64 - 1, service="pay", severity=5, metadata={"zone": "b"}
+    )
     return [b"".join(events[start : start + FRAME_EVENTS]) for start in range(0, len(events), FRAME_EVENTS)]
 
 
@@ -63,7 +68,9 @@ def test_it_is_searched_by_its_index(search):
 
 
 def test_it_opens_whole():
-    assert len(lines_of(golden("data"))) == query(GOLDEN, 'pod.name == "cart-0"').data.events_matched + 1 == 1600
+    assert (
+        len(lines_of(golden("data"))) == query(GOLDEN, 'pod.name == "cart-0"').data.events_matched + 1 == 1600
+    )
 
 
 def test_a_newer_index_is_refused_by_name_and_its_object_scanned(tmp_path):

@@ -51,7 +51,9 @@ def some_event(chance, number):
     code = chance.choice([chance.randrange(-5, 10**7), round(chance.random() * 1000, 3), True, None])
     pod = f"cart-{chance.randrange(3)}f9c.prod"
     record = {
-        chance.choice(["log", "log", "message", "other"]): chance.choice([text_value(message)] * 3 + [message]),
+        chance.choice(["log", "log", "message", "other"]): chance.choice(
+            [text_value(message)] * 3 + [message]
+        ),
         "code": code,
         "meta": {"pod": pod} if chance.random() < 0.7 else {"pod": [text_value(name)], 5: "odd key"},
     }
@@ -97,7 +99,14 @@ def test_indexed_query_equals_a_plain_scan(tmp_path, seed):
     chance = random.Random(seed)
     events = [some_event(chance, number) for number in range(500)]
     chunks = [
-        withheld(Raw(record), time_ns, pattern=pattern, service=text_value(service), severity=severity, tag=str(number))
+        withheld(
+            Raw(record),
+            time_ns,
+            pattern=pattern,
+            service=text_value(service),
+            severity=severity,
+            tag=str(number),
+        )
         for number, ((time_ns, record, pattern, service, severity), _) in enumerate(events)
     ]
     common = 0
@@ -119,7 +128,8 @@ def test_indexed_query_equals_a_plain_scan(tmp_path, seed):
         expected = sorted(
             (time_ns, number)
             for number, ((time_ns, record, pattern, service, severity), _) in enumerate(events)
-            if start <= time_ns < end and search.test(record, pattern_hash=pattern, service=service, severity=severity)
+            if start <= time_ns < end
+            and search.test(record, pattern_hash=pattern, service=service, severity=severity)
         )
         found, diagnostics = retrieve(tmp_path / "indexed", expression, start, end)
         assert found == [number for _, number in expected], expression

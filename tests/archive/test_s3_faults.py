@@ -48,12 +48,19 @@ class Handler(BaseHTTPRequestHandler):
         keys = [key for key in sorted(self.server.objects) if key.startswith(asked["prefix"])]
         page = int(asked.get("continuation-token", 0))
         shown = [] if page % 2 else keys[page * 500 : page * 500 + 1000]
-        entries = "".join(f"<Contents><Key>{key}</Key><Size>{len(self.server.objects[key])}</Size></Contents>" for key in shown)
+        entries = "".join(
+            f"<Contents><Key>{key}</Key><Size>{len(self.server.objects[key])}</Size></Contents>"
+            for key in shown
+        )
         more = f"<IsTruncated>true</IsTruncated><NextContinuationToken>{page + 1}</NextContinuationToken>"
-        return f"<ListBucketResult>{entries}{more * (len(keys) > page // 2 * 1000 + 1000)}</ListBucketResult>".encode()
+        more *= len(keys) > page // 2 * 1000 + 1000
+        return f"<ListBucketResult>{entries}{more}</ListBucketResult>".encode()
 
     def fail(self, status, code):
-        self.answer(status, f"<Error><Code>{code}</Code><Message>{self.headers['Authorization']}</Message></Error>".encode())
+        self.answer(
+            status,
+            f"<Error><Code>{code}</Code><Message>{self.headers['Authorization']}</Message></Error>".encode(),
+        )
 
     def answer(self, status, body):
         self.send_response(status)
@@ -114,7 +121,9 @@ async def test_rotated_credentials_are_picked_up(s3, tmp_path, monkeypatch):
 
 async def test_a_store_with_no_checksum_trailers_or_conditional_writes(s3):
     modern = ("x-amz-trailer", "x-amz-checksum", "x-amz-sdk-checksum", "if-none-match")
-    s3.refuse = lambda _, __, headers: any(name.lower().startswith(modern) for name in headers) and (501, "NotImplemented")
+    s3.refuse = lambda _, __, headers: (
+        any(name.lower().startswith(modern) for name in headers) and (501, "NotImplemented")
+    )
     async with open_store(SETTINGS) as store:
         assert await store.put("key", b"first")
         assert not await store.put("key", b"second")
@@ -123,7 +132,9 @@ async def test_a_store_with_no_checksum_trailers_or_conditional_writes(s3):
 
 def test_the_only_match_is_in_object_1203_after_an_empty_page(s3):
     for number in range(1_203):
-        [built] = ObjectBuilder(["log"], NOON_NS).build([withheld(f"order {number}", NOON_NS + number * 10**6)])
+        [built] = ObjectBuilder(["log"], NOON_NS).build(
+            [withheld(f"order {number}", NOON_NS + number * 10**6)]
+        )
         key = layout.data_key(built.hour, built.first_ms, built.last_ms, "0")
         s3.objects |= {key: built.data, layout.index_key(key): built.index}
     data = search("order 1202", from_="2026-01-01T12:00:01.2Z").data
@@ -132,8 +143,14 @@ def test_the_only_match_is_in_object_1203_after_an_empty_page(s3):
 
 def test_a_refused_object_makes_the_result_partial_and_refused_results_only_warn(s3):
     write_archive(SETTINGS, [withheld("order"), withheld("order", NOON_NS - 1)])
-    s3.refuse = lambda _, key, __: key.startswith(("results/", "data/dt=2026-01-01/hour=11")) and (403, "AccessDenied")
+    s3.refuse = lambda _, key, __: (
+        key.startswith(("results/", "data/dt=2026-01-01/hour=11")) and (403, "AccessDenied")
+    )
     answer = search("order")
-    assert (answer.data.status, answer.data.events_returned, answer.data.results_location) == ("partial", 1, None)
+    assert (answer.data.status, answer.data.events_returned, answer.data.results_location) == (
+        "partial",
+        1,
+        None,
+    )
     assert "hour=11" in answer.data.diagnostics.unreadable[0].key
     assert any("not saved" in warning for warning in answer.warnings)

@@ -41,7 +41,10 @@ async def test_the_contract(settings):
 def test_two_writers_with_one_frozen_clock_and_a_restart(settings, monkeypatch):
     monkeypatch.setattr(time, "time_ns", lambda: NOON_NS)
     for _ in range(3):
-        write_archive(settings, [withheld(f"order {number}", pattern=number * (number == 8123)) for number in range(9_000)])
+        write_archive(
+            settings,
+            [withheld(f"order {number}", pattern=number * (number == 8123)) for number in range(9_000)],
+        )
     data = retriever_query(settings, from_="2026-01-01", pattern_hash=hash_text(8123)).data
     assert data.events_matched == 3
     assert data.diagnostics.frames_skipped

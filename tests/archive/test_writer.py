@@ -99,7 +99,9 @@ def test_a_huge_event_is_found_by_any_part(settings):
 
 def test_memory_is_bounded_however_many_hours_are_open():
     chance = random.Random(2)
-    chunks = (withheld(chance.randbytes(500).hex(), NOON_NS - chance.randrange(40) * HOUR_NS) for _ in range(30_000))
+    chunks = (
+        withheld(chance.randbytes(500).hex(), NOON_NS - chance.randrange(40) * HOUR_NS) for _ in range(30_000)
+    )
     tracemalloc.start()
     try:
         events = sum(built.events for built in ObjectBuilder(["log"], NOON_NS, 20_000, 2 << 20).build(chunks))
@@ -124,9 +126,18 @@ def test_other_engines_read_it_in_place(settings, tmp_path):
 
     table = f"""read_ndjson('{tmp_path}/data/*/*/*.jsonl.zst', hive_partitioning = true,
         columns = {{time: 'TIMESTAMP_NS', service: 'VARCHAR', record: 'JSON'}})"""
-    assert dict(duckdb.sql(f"SELECT service, count(*) FROM {table} GROUP BY 1").fetchall()) == everything.by_service
+    assert (
+        dict(duckdb.sql(f"SELECT service, count(*) FROM {table} GROUP BY 1").fetchall())
+        == everything.by_service
+    )
     # Pruned partitions are never opened, so damage to them goes unseen.
     for path in tmp_path.glob("data/dt=2026-01-01/*/*"):
         path.write_bytes(b"not zstd")
-    [(count,)] = duckdb.sql(f"SELECT count(*) FROM {table} WHERE dt = '2026-01-02' AND hour = '03'").fetchall()
-    assert count == 360 == retriever_query(settings, from_="2026-01-02T03", to="2026-01-02T04").data.events_matched
+    [(count,)] = duckdb.sql(
+        f"SELECT count(*) FROM {table} WHERE dt = '2026-01-02' AND hour = '03'"
+    ).fetchall()
+    assert (
+        count
+        == 360
+        == retriever_query(settings, from_="2026-01-02T03", to="2026-01-02T04").data.events_matched
+    )

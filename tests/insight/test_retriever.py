@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from linestamp import limits_archive as limits
-from linestamp.archive.zstd import ZstdCompressor
+from linestamp.codec.zstd import zstd
 from linestamp.insight.retriever_query import retriever_query
 from linestamp.insight.retriever_series import retriever_series
 from linestamp.insight.signature import call
@@ -26,7 +26,10 @@ def settings(tmp_path):
     settings = Settings(state=tmp_path)
     events = [
         withheld(
-            {"log": f"order {n} http_code={503 if n % 10 == 0 else 200}", "customer_id": "acme" if n < 30 else None},
+            {
+                "log": f"order {n} http_code={503 if n % 10 == 0 else 200}",
+                "customer_id": "acme" if n < 30 else None,
+            },
             NOON_NS + (n // 10 - 10) * MINUTE_NS,
             pattern=n % 2,
             service="cart" if n % 4 else "pay-api",
@@ -58,7 +61,12 @@ def orders(lines):
 def test_a_limit_caps_the_preview_only(settings):
     answer = query(settings, limit=25, result_target="incident-7")
     data = answer.data
-    assert (data.events_matched, data.events_returned, data.truncated, answer.truncated) == (260, 25, True, True)
+    assert (data.events_matched, data.events_returned, data.truncated, answer.truncated) == (
+        260,
+        25,
+        True,
+        True,
+    )
     assert orders(data.events_preview) == list(range(25))
     assert (data.by_severity, data.by_service) == ({"INFO": 234, "ERROR": 26}, {"cart": 195, "pay-api": 65})
     assert (data.by_day, data.rollup_basis) == ({"2026-01-01": 260}, "all_matches")
@@ -91,11 +99,22 @@ def test_cursors_lead_through_every_match_once(settings):
         ({"filters": ['this.customer_id === "acme"', 'this.http_code.startsWith("5")']}, 3),
         ({"filters": ['this.severity_level == "ERROR" && this.service == "cart" // odd tens']}, 13),
         ({"filters": [f'/^order 1. /.test(this.text) && this.tenx_hash == "{hash_text(0)}"']}, 5),
-        ({"filters": ['[typeof std, typeof os, typeof require, typeof fetch].every(t => t == "undefined")']}, 260),
+        (
+            {
+                "filters": [
+                    '[typeof std, typeof os, typeof require, typeof fetch].every(t => t == "undefined")'
+                ]
+            },
+            260,
+        ),
     ],
 )
 def test_scopes(settings, arguments, count):
-    assert query(settings, **arguments).data.events_matched == count == series(settings, **arguments).events_matched
+    assert (
+        query(settings, **arguments).data.events_matched
+        == count
+        == series(settings, **arguments).events_matched
+    )
 
 
 def test_a_filter_that_throws_is_counted(settings):
@@ -137,7 +156,11 @@ def test_formats(settings):
     count = query(settings, format="count").data
     assert (count.events_matched, count.events_preview, count.truncated) == (260, [], False)
     buckets = query(settings, format="aggregated", bucket_size="10m").data.buckets
-    assert [(point.time[11:16], point.count) for point in buckets] == [("11:50", 100), ("12:00", 100), ("12:10", 60)]
+    assert [(point.time[11:16], point.count) for point in buckets] == [
+        ("11:50", 100),
+        ("12:00", 100),
+        ("12:10", 60),
+    ]
     [matrix] = query(settings, format="ephemeral_series", bucket_size="1h").data.result
     assert matrix.values == [(NOON_NS / 1e9 - 3600, "100"), (NOON_NS / 1e9, "160")]
 
@@ -167,7 +190,10 @@ def test_debug_reports_decisions_and_reads(settings):
 def test_offload_status_follows_the_rules(settings, tmp_path):
     (tmp_path / "rules.toml").write_text(f'[[rule]]\npattern = "{hash_text(1)}"\naction = "offload"')
     status = query(replace(settings, rules=tmp_path / "rules.toml")).data.offload_status
-    assert {pattern: each.is_offloaded for pattern, each in status.items()} == {hash_text(0): False, hash_text(1): True}
+    assert {pattern: each.is_offloaded for pattern, each in status.items()} == {
+        hash_text(0): False,
+        hash_text(1): True,
+    }
 
 
 def test_no_damage_to_an_index_changes_the_answer(settings):
@@ -176,17 +202,23 @@ def test_no_damage_to_an_index_changes_the_answer(settings):
     flipped = [whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :] for at in range(0, len(whole), 9)]
     for damaged in [b"", whole[:20], whole[:-1], *flipped]:
         path.write_bytes(damaged)
-        answer = query(settings, search='word(text, "order")', format="count")
+        answer = query(settings, search='service == "cart" || word(text, "order")', format="count")
         assert (answer.data.status, answer.data.events_matched) == ("ok", 260)
         assert "was not used" in answer.warnings[0]
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: b"", lambda data: data[:99] + b"??" + data[101:]])
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-9], lambda data: b"", lambda data: data[:99] + b"??" + data[101:]]
+)
 def test_a_damaged_object_is_named(settings, damage):
     path = objects(settings)[0]
     path.write_bytes(damage(path.read_bytes()))
     answer = query(settings)
-    assert (answer.data.status, answer.data.partial_results, answer.data.events_matched) == ("partial", True, 160)
+    assert (answer.data.status, answer.data.partial_results, answer.data.events_matched) == (
+        "partial",
+        True,
+        160,
+    )
     assert path.name in answer.warnings[0]
 
 
@@ -196,7 +228,9 @@ def test_an_object_that_another_tool_rewrote_is_scanned(settings):
     for path in objects(settings):
         path.unlink()
     text = "\r\n\r\n".join(json.dumps(line, sort_keys=True) for line in lines).encode()
-    (folder / "merged.jsonl.zst").write_bytes(ZstdCompressor().compress(text, ZstdCompressor.FLUSH_FRAME))
+    (folder / "merged.jsonl.zst").write_bytes(
+        zstd.ZstdCompressor().compress(text, zstd.ZstdCompressor.FLUSH_FRAME)
+    )
     data = query(settings, search="http_code == 503").data
     assert (data.status, data.events_matched, data.diagnostics.objects_unindexed) == ("ok", 26, 1)
 

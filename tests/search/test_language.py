@@ -123,7 +123,11 @@ def test_long_lists_and_runs_of_negations_work():
     assert not matches("!" * 20_001 + 'zone == "b"')
 
 
-@given(st.lists(st.sampled_from([*"()!,\"'`\\ ax1.-\ud800", "==", "!=", "&&", "||", "word", "\\u", "text"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"()!,\"'`\\ ax1.-\ud800", "==", "!=", "&&", "||", "word", "\\u", "text"])).map(
+        "".join
+    )
+)
 def test_any_text_compiles_or_is_refused(expression):
     try:
         assert matches(expression) in (True, False)

@@ -8,7 +8,7 @@ from msgspec import msgpack
 
 from linestamp.archive.store import open_store
 from linestamp.archive.writer import ArchiveWriter
-from linestamp.archive.zstd import ZstdDecompressor
+from linestamp.codec.zstd import zstd
 
 NOON_NS = 1_767_268_800 * 10**9  # 2026-01-01T12:00:00Z
 
@@ -30,7 +30,7 @@ def write_archive(settings, events, source=None):
 def unpacked(compressed):
     parts = []
     while compressed:
-        frame = ZstdDecompressor()
+        frame = zstd.ZstdDecompressor()
         parts.append(frame.decompress(compressed))
         assert frame.eof
         compressed = frame.unused_data

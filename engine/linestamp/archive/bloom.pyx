@@ -8,7 +8,7 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from linestamp.archive.tokens cimport PROBE_MASK
+from linestamp.archive.words cimport PROBE_MASK
 from linestamp.codec.simd cimport load64
 from linestamp.codec.span cimport Span, span_of
 

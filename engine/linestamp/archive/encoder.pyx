@@ -8,7 +8,8 @@ from linestamp.archive.tokens cimport SEEN_SLOTS, Seen, Tokenizer, add_label, ad
 from linestamp.archive.withheld cimport Withheld, read_withheld
 from linestamp.codec.base62 cimport HASH_CHARS, write_hash
 from linestamp.codec.buffer cimport (
-    Buffer, buffer_append, buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_literal, buffer_write,
+    Buffer, buffer_append, buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_literal,
+    buffer_write,
 )
 from linestamp.codec.clock cimport NANOS, RFC3339_BYTES, put_digits, put_rfc3339
 from linestamp.codec.json_out cimport write_json, write_json_string
@@ -127,7 +128,8 @@ cdef class FrameEncoder:
             raise ValueError("not a run of withheld events")
         words = None if self.tokenizer.overflowed else buffer_bytes(&self.tokenizer.tokens)
         labels = buffer_bytes(&self.tokenizer.labels)
-        return Contents(count, first // MILLISECOND_NS, last // MILLISECOND_NS, labels, words, self.tokenizer.common.size)
+        first_ms, last_ms = first // MILLISECOND_NS, last // MILLISECOND_NS
+        return Contents(count, first_ms, last_ms, labels, words, self.tokenizer.common.size)
 
     def common_tokens(self):
         return buffer_bytes(&self.tokenizer.common)

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from linestamp.archive.store import Location, Store, Stored, StoreError
+from linestamp.archive.store import Location, Store, Stored, StoreError, shared_prefix
 
 ABANDONED_SECONDS = 3600
 
@@ -108,7 +108,7 @@ class FolderStore(Store):
                     with suppress(FileNotFoundError):
                         yield from walk(key) if key[-1] == "/" else [Stored(key, keyed[key].stat().st_size)]
 
-        shared = os.path.commonprefix([first, last])
+        shared = shared_prefix(first, last)
         for stored in walk(shared[: shared.rfind("/") + 1]):
             yield stored
 

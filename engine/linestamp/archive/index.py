@@ -20,7 +20,7 @@ PREAMBLE = struct.Struct("<4sIII")  # magic, format, size of the header, its CRC
 CHECKSUM = struct.Struct("<I")
 SLICES = 64
 # What each kind of filter can use. More bits would save next to no reads.
-WORD_BITS_PER_PROBE = 3
+WORD_BITS_PER_PROBE = 2.2
 LABEL_BITS_PER_PROBE = 2
 COMMON_BITS_PER_PROBE = 12
 LEAST_FILTER_BYTES = 16
@@ -83,7 +83,7 @@ class IndexBuilder:
     def common_room(self) -> int:
         return min(int(self._data_size * limits.COMMON_FILTER_SHARE / COMMON_COST), COMMON_TOKEN_BYTES)
 
-    def _filter(self, tokens: bytes, slices: int, bits_per_probe: int, reserved: float = 0) -> bytes:
+    def _filter(self, tokens: bytes, slices: int, bits_per_probe: float, reserved: float = 0) -> bytes:
         allowed = self._data_size * limits.INDEX_SHARE - self.size - reserved
         size = max(min(count_probes(tokens) * bits_per_probe / 8, allowed), LEAST_FILTER_BYTES)
         bits = build_filter(tokens, slices, max(int(size / slices), 1))
@@ -95,12 +95,22 @@ class IndexBuilder:
         self._data_size += size
         self.size += FRAME_ENTRY_BYTES
         share = self._data_size * limits.COMMON_FILTER_SHARE if slices > 1 else 0
-        reserved = min(share, contents.common_size * COMMON_COST + share * RESERVED_FRAMES / (len(frames) + 1))
+        reserved = min(
+            share, contents.common_size * COMMON_COST + share * RESERVED_FRAMES / (len(frames) + 1)
+        )
         labels = self._filter(contents.labels, 1, LABEL_BITS_PER_PROBE)
-        words = b"" if contents.words is None else self._filter(contents.words, slices, WORD_BITS_PER_PROBE, reserved)
+        words = (
+            b""
+            if contents.words is None
+            else self._filter(contents.words, slices, WORD_BITS_PER_PROBE, reserved)
+        )
         self._label_filters.append(labels)
         self._word_filters.append(words)
-        frames.append(Frame(size, contents.events, contents.first_ms, contents.last_ms, len(labels), len(words) // slices))
+        frames.append(
+            Frame(
+                size, contents.events, contents.first_ms, contents.last_ms, len(labels), len(words) // slices
+            )
+        )
 
     def finish(self, common_tokens: bytes) -> bytes:
         slices = self.header.slices
@@ -108,7 +118,9 @@ class IndexBuilder:
         self.header.common_width = len(common) // slices
         header = msgspec.msgpack.encode(self.header)
         parts = [PREAMBLE.pack(MAGIC, FORMAT_VERSION, len(header), zlib.crc32(header)), header]
-        word_slices = (gather_slice([*self._word_filters, common], slices, number) for number in range(slices))
+        word_slices = (
+            gather_slice([*self._word_filters, common], slices, number) for number in range(slices)
+        )
         for gathered in (b"".join(self._label_filters), *word_slices):
             parts += [gathered, CHECKSUM.pack(zlib.crc32(gathered))]
         return b"".join(parts)

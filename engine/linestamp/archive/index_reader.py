@@ -79,7 +79,9 @@ class IndexReader:
         widths = self._label_widths if token.is_label else self._word_widths
         offset, size = header_end(self._start), sum(widths) + CHECKSUM.size
         if not token.is_label:
-            offset += sum(self._label_widths) + CHECKSUM.size + slice_of(token.hash, self.header.slices) * size
+            offset += (
+                sum(self._label_widths) + CHECKSUM.size + slice_of(token.hash, self.header.slices) * size
+            )
         if offset not in self._slices:
             stored = self._start[offset : offset + size]
             if len(stored) < size:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from linestamp import limits_archive as limits
-from linestamp.archive.zstd import ZstdDecompressor, ZstdError
+from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.units import size_text
 
@@ -18,16 +18,16 @@ class Inflater:
     """Takes a run of frames, cut anywhere. Memory is one piece, or one line if that is longer."""
 
     def __init__(self) -> None:
-        self._frame: ZstdDecompressor | None = None
+        self._frame: zstd.ZstdDecompressor | None = None
         self._line = bytearray()
         self.frames = 0
 
     def feed(self, compressed: bytes | memoryview, *, last: bool) -> Iterator[bytes]:
         while compressed or (self._frame and not self._frame.needs_input):
-            self._frame = frame = self._frame or ZstdDecompressor()
+            self._frame = frame = self._frame or zstd.ZstdDecompressor()
             try:
                 piece = frame.decompress(compressed, PIECE_BYTES)
-            except ZstdError as error:
+            except zstd.ZstdError as error:
                 raise DamagedError(f"damaged data ({error})") from error
             compressed = frame.unused_data
             if frame.eof:

@@ -55,13 +55,13 @@ cdef inline bint read_time(LineReader* reader, Span text) noexcept nogil:
     cdef const uint8_t* p = text.data + SECOND_CHARS
     cdef const uint8_t* end = span_end(text)
     cdef int64_t nanos = 0
-    cdef int digits = 0
+    cdef int _, digits = 0
     p += p[0] == c"."
     while p < end and c"0" <= p[0] <= c"9" and digits < 9:
         nanos = nanos * 10 + p[0] - c"0"
         digits += 1
         p += 1
-    for digits in range(digits, 9):
+    for _ in range(digits, 9):
         nanos *= 10
     reader.time_ns = <int64_t>(<size_t>reader.second * NANOS + nanos)
     return span_is(span_between(p, end), "Z") or span_is(span_between(p, end), "+00:00")
@@ -73,7 +73,9 @@ cdef inline const uint8_t* after_blanks(const uint8_t* p, const uint8_t* end) no
     return p
 
 
-cdef inline const uint8_t* read_text(Buffer* scratch, const uint8_t* p, const uint8_t* end, Span* text) noexcept nogil:
+cdef inline const uint8_t* read_text(
+    Buffer* scratch, const uint8_t* p, const uint8_t* end, Span* text
+) noexcept nogil:
     """Any value; `text` is empty unless it is a string. One with no escapes stays where it is."""
     cdef const uint8_t* q = p + 1
     cdef unsigned stops = 0

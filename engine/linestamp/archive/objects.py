@@ -8,9 +8,9 @@ from linestamp import limits_archive as limits
 from linestamp.archive.encoder import FrameEncoder, Lines
 from linestamp.archive.hours import HourSorter
 from linestamp.archive.index import SLICES, IndexBuilder
-from linestamp.archive.zstd import CompressionParameter, ZstdCompressor
+from linestamp.codec.zstd import zstd
 
-COMPRESSION = {CompressionParameter.compression_level: 1, CompressionParameter.checksum_flag: 1}
+COMPRESSION = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
 
 
 class ArchiveObject(Struct, frozen=True):
@@ -23,7 +23,7 @@ class ArchiveObject(Struct, frozen=True):
 
 
 class _OpenObject:
-    def __init__(self, index: IndexBuilder, lines: Lines, compressor: ZstdCompressor) -> None:
+    def __init__(self, index: IndexBuilder, lines: Lines, compressor: zstd.ZstdCompressor) -> None:
         self._encoder = FrameEncoder()
         self._index = index
         self._lines, self._compressor = lines, compressor
@@ -36,7 +36,7 @@ class _OpenObject:
 
     def add_frame(self, withheld: bytes) -> None:
         contents = self._encoder.encode(withheld, self._lines, self._index.common_room)
-        frame = self._compressor.compress(self._lines, ZstdCompressor.FLUSH_FRAME)
+        frame = self._compressor.compress(self._lines, zstd.ZstdCompressor.FLUSH_FRAME)
         self._frames.append(frame)
         self._size += len(frame)
         self._index.add_frame(len(frame), contents)
@@ -67,7 +67,7 @@ class ObjectBuilder:
     ) -> None:
         self._message_keys, self._now_ns = message_keys, now_ns
         self._frame_bytes, self._memory_bytes = frame_bytes, memory_bytes
-        self._compressor = ZstdCompressor(options=COMPRESSION)  # type: ignore[arg-type]
+        self._compressor = zstd.ZstdCompressor(options=COMPRESSION)  # type: ignore[arg-type]
         self._lines = Lines()
         self._sorter = HourSorter(now_ns)
         self._open: dict[int, _OpenObject] = {}

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from linestamp import limits_archive as limits
-from linestamp.archive.store import Location, Store, Stored, StoreError
+from linestamp.archive.store import Location, Store, Stored, StoreError, shared_prefix
 
 # A refusal may mean that the keys in a credentials file were replaced, which a client never notices.
 REFUSALS = {400, 401, 403}
@@ -137,7 +137,7 @@ class S3Store(Store):
         return content
 
     async def scan(self, first: str, last: str) -> AsyncIterator[Stored]:
-        shared = os.path.commonprefix([first, last])
+        shared = shared_prefix(first, last)
         position = {} if first == last else {"StartAfter": self.prefix + first}
         while True:
             page = await self._call("list_objects_v2", shared, Prefix=self.prefix + shared, **position)

@@ -14,7 +14,9 @@ from linestamp.codec.span cimport (
 )
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.search.evaluator cimport MAYBE, YES, Search, Verdict
-from linestamp.search.fields cimport SOURCE_RECORD, SOURCE_TEXT, Field, Pair, message_of, next_pair, visit_field
+from linestamp.search.fields cimport (
+    SOURCE_RECORD, SOURCE_TEXT, Field, Pair, message_of, next_pair, visit_field,
+)
 
 cdef enum:
     CELL_SLOTS = 4096
@@ -70,7 +72,7 @@ cdef class Scanner:
 
     def __cinit__(self, Search search not None, start_ns, end_ns, int64_t bucket_ns, group):
         self.search, self.bucket_ns = search, bucket_ns
-        self.first_ns, self.last_ns = [min(max(edge, INT64_MIN), INT64_MAX) for edge in (start_ns, end_ns - 1)]
+        self.first_ns, self.last_ns = [min(max(at, INT64_MIN), INT64_MAX) for at in (start_ns, end_ns - 1)]
         if group is not None:
             self.group_path = group.path
             self.group = Field(group.source, span_of(group.path))

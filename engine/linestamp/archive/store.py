@@ -1,5 +1,6 @@
 """Where an archive lives: a folder or an S3 bucket, behind one small interface."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -24,6 +25,10 @@ class Location(Struct, frozen=True):
     bucket: str | None
     prefix: str
     uri: str
+
+
+def shared_prefix(first: str, last: str) -> str:
+    return os.path.commonprefix([first, last])  # noqa: RUF071 (keys are text, not paths)
 
 
 class Store(ABC):

@@ -1,4 +1,4 @@
-"""Tokens: what a frame's Bloom filter holds. A token is a hash whose low bits say how many probes it gets."""
+"""Turns events into the tokens of their frame, leaving out those that it has already."""
 
 from libc.stdint cimport uint32_t, uint64_t
 
@@ -7,7 +7,6 @@ from linestamp.codec.span cimport Span
 
 
 cdef enum:
-    PROBE_MASK = 15
     SEEN_SLOTS = 16384
 
 

@@ -10,6 +10,7 @@ Changing which tokens are made needs a new `TOKENIZER_VERSION`.
 from libc.stdint cimport UINT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from linestamp.archive.words cimport MIX_A, MIX_B, MIX_C, PROBE_MASK, is_telling_tail, put_word, token_of
 from linestamp.codec.buffer cimport buffer_advance, buffer_check, buffer_free, buffer_reserve, buffer_write
 from linestamp.codec.msgpack cimport KIND_MAP, Head, child_count, head_span, is_text, read_head, skip_values
 from linestamp.codec.simd cimport (
@@ -23,30 +24,13 @@ from linestamp.search.fields cimport SOURCE_SERVICE, visit_scalars
 TOKENIZER_VERSION = 1
 
 cdef enum:
-    # A probe halves the frames read in vain, and costs about 1.44 bits.
     LABEL_PROBES = 10
-    WORD_PROBES = 8
-    SHORT_WORD_PROBES = 3
-    TAIL_PROBES = 6
-    GRAM_PROBES = 4
-    ANCHOR_PROBES = 5
-    GRAM_SAMPLE = 3 << 8  # one in four
-    # Runs of hex digits have too many grams to keep. Any twelve in a row hold a kept one, of six.
-    ANCHOR = 6
-    ANCHOR_WINDOW = 12
-    SHORT_WORD = 4
+    TAIL_PROBES = 5
     TAIL_WORD = 5
-
     # A word in this many frames, and a third of those so far, rules out too few to be worth its bits.
     COMMON_FRAMES = 12
     COMMON_VALUE_BYTES = 4096
     FRAME_TOKENS = 1 << 19
-
-cdef enum:  # kinds of byte
-    HEX = 1
-    LOWER = 2
-    UPPER = 4
-    JOINER = 8
 
 cdef enum Novelty:
     KNOWN
@@ -58,24 +42,8 @@ cdef struct Word:
     uint32_t start
     uint32_t end
 
-cdef extern from * nogil:  # an enum would cut these to 32 bits
-    const uint32_t COMMON "UINT32_MAX"
-    const uint64_t EACH_BYTE "0x0101010101010101ULL"
-    const uint64_t MIX_A "0x9E3779B1050BCA87ULL"
-    const uint64_t MIX_B "0xC2B2AE3D270DEB4FULL"
-    const uint64_t MIX_C "0x165667B19E3779F9ULL"
-
-cdef uint8_t[256] KINDS
+cdef uint32_t COMMON = UINT32_MAX
 cdef uint64_t[17] LOW_MASKS, HIGH_MASKS
-
-for _byte in range(256):
-    _caseless = _byte == ord("_") or _byte > 0x7F
-    KINDS[_byte] = (
-        HEX * (chr(_byte) in "0123456789abcdefABCDEF")
-        | LOWER * (_caseless or chr(_byte).islower())
-        | UPPER * (_caseless or chr(_byte).isupper())
-        | JOINER * (chr(_byte) in ".-=")
-    )
 for _size in range(17):
     HIGH_MASKS[_size], LOW_MASKS[_size] = divmod(int.from_bytes(b"\xff" * _size, "little"), 2**64)
 
@@ -85,10 +53,6 @@ cdef void tokenizer_free(Tokenizer* tokenizer) noexcept nogil:
     buffer_free(&tokenizer.labels)
     buffer_free(&tokenizer.common)
     buffer_free(&tokenizer.padded)
-
-
-cdef inline uint64_t token_of(uint64_t hash, uint64_t probes) noexcept nogil:
-    return multiply_fold(hash, MIX_C) & ~<uint64_t>PROBE_MASK | probes
 
 
 cdef inline uint64_t word_hash(const uint8_t* word, size_t size) noexcept nogil:
@@ -122,78 +86,13 @@ cdef inline Novelty note(Tokenizer* tokenizer, uint64_t hash, bint may_share) no
     return NEW
 
 
-cdef inline bint all_are(uint64_t kinds, int count, uint8_t kind) noexcept nogil:
-    """Whether the last `count` bytes, whose kinds are packed with the latest lowest, are of a kind."""
-    cdef uint64_t wanted = EACH_BYTE * kind >> (64 - 8 * count)
-    return kinds & wanted == wanted
-
-
-cdef inline size_t hex_run(const uint8_t* p) noexcept nogil:
-    cdef size_t size = 0, more = 16
-    cdef Block block, letters
-    while more == 16:
-        block = block_load(p + size)
-        letters = block_between(block_or(block, block_fill(0x20)), c"a", c"f")
-        more = lowest_bit(~block_mask(block_or(letters, block_between(block, c"0", c"9"))))
-        size += more
-    return size
-
-
-cdef inline uint64_t anchor_at(const uint8_t* p) noexcept nogil:
-    return (load64(p) << (64 - 8 * ANCHOR) | ANCHOR) * MIX_A
-
-
-cdef uint64_t* put_anchors(uint64_t* out, const uint8_t* digits, size_t size) noexcept nogil:
-    """Of each window of digits, the gram with the least hash. Neighbouring windows mostly agree."""
-    cdef uint64_t least, previous = 0
-    cdef size_t start, place
-    for start in range(size - ANCHOR_WINDOW + 1):
-        least = anchor_at(digits + start)
-        for place in range(1, <size_t>(ANCHOR_WINDOW - ANCHOR + 1)):
-            least = min(least, anchor_at(digits + start + place))
-        out[0] = token_of(least, ANCHOR_PROBES)
-        out += least != previous
-        previous = least
-    return out
-
-
-cdef inline uint64_t* put_grams(uint64_t* out, const uint8_t* word, size_t size) noexcept nogil:
-    """Every 4-gram that reads like part of a word; of the endless others, a sample picked by content."""
-    cdef uint64_t kinds = 0, token
-    cdef uint32_t gram = 0
-    cdef size_t place, digits = 0
-    cdef bint wordlike
-    for place in range(size):
-        kinds = kinds << 8 | KINDS[word[place]]
-        gram = gram << 8 | word[place]
-        digits = (digits + 1) * (kinds & HEX)
-        if digits == ANCHOR_WINDOW:
-            out = put_anchors(out, word + place + 1 - digits, hex_run(word + place + 1 - digits))
-        wordlike = all_are(kinds, 4, UPPER) | all_are(kinds, 3, LOWER) & (kinds >> 24 & (LOWER | UPPER) != 0)
-        out[0] = token = token_of(gram ^ MIX_A, GRAM_PROBES)
-        out += (place >= 3) & (digits < 4) & (wordlike | (token & GRAM_SAMPLE == 0))
-    return out
-
-
-cdef void add_word(Buffer* tokens, const uint8_t* word, size_t size, uint64_t hash, bint whole) noexcept nogil:
-    cdef uint64_t* out = <uint64_t*>buffer_reserve(tokens, 8 * size + 24)
-    if out == NULL:
-        return
-    out[0] = token_of(hash, SHORT_WORD_PROBES if size <= SHORT_WORD else WORD_PROBES)
-    out += whole
-    if hex_run(word) < size:
-        out = put_grams(out, word, size)
-    elif size >= ANCHOR_WINDOW:
-        out = put_anchors(out, word, size)
-    buffer_advance(tokens, <uint8_t*>out)
-
-
 cdef inline Buffer* tokens_for(Tokenizer* tokenizer, Novelty novelty) noexcept nogil:
     return &tokenizer.common if novelty == NEWLY_COMMON else &tokenizer.tokens
 
 
 cdef inline bint ends_tail(const uint8_t* text, Word word) noexcept nogil:
-    cdef bint joined = KINDS[text[word.start - (word.start > 0)]] & JOINER != 0
+    cdef uint8_t before = text[word.start - (word.start > 0)]
+    cdef bint joined = (before == c".") | (before == c"-") | (before == c"=")
     cdef bint number = <uint8_t>(text[word.end - 1] - c"0") < 10
     return joined & number & (word.end - word.start <= TAIL_WORD) & (word.end >= 8)
 
@@ -201,10 +100,7 @@ cdef inline bint ends_tail(const uint8_t* text, Word word) noexcept nogil:
 cdef inline void add_tail(Tokenizer* tokenizer, const uint8_t* tail, size_t word_size) noexcept nogil:
     """The eight bytes that end in a short number, which means little alone: `10.0.0.5`, `atus=599`."""
     cdef uint64_t token
-    cdef Block block = block_load(tail)
-    cdef Block clock = block_or(block_between(block, 0, c" "), block_or(block_eq(block, c":"), block_eq(block, c",")))
-    # Times of day are not worth their bits, and a UUID is told apart by its long words already.
-    if block_mask(clock) & 0xFF or (word_size == 4 and KINDS[tail[0]] & KINDS[tail[1]] & KINDS[tail[2]] & HEX):
+    if not is_telling_tail(tail, word_size):
         return
     cdef uint64_t hash = multiply_fold(load64(tail) ^ MIX_B, MIX_A)
     cdef Novelty novelty = note(tokenizer, hash, True)
@@ -241,6 +137,9 @@ cdef inline void add_words(
     cdef size_t place
     cdef Word word
     cdef Novelty novelty
+    cdef Buffer* tokens
+    cdef uint64_t* out
+    cdef bint whole
     for place in range(count):
         unknown |= <uint64_t>(not (remembers and is_known(tokenizer, words[place].hash))) << place
         numbers |= <uint64_t>ends_tail(text.data, words[place]) << place
@@ -248,11 +147,14 @@ cdef inline void add_words(
         word = words[lowest_bit(unknown)]
         unknown &= unknown - 1
         novelty = note(tokenizer, word.hash, word.end - word.start <= COMMON_VALUE_BYTES)
-        if novelty != KNOWN:
-            add_word(
-                tokens_for(tokenizer, novelty), text.data + word.start, word.end - word.start, word.hash,
-                (starts or word.start > 0) and (ends or word.end < text.size),
-            )
+        if novelty == KNOWN:
+            continue
+        tokens = tokens_for(tokenizer, novelty)
+        whole = (starts or word.start > 0) and (ends or word.end < text.size)
+        out = <uint64_t*>buffer_reserve(tokens, 8 * (word.end - word.start + 3))
+        if out != NULL:
+            out = put_word(out, text.data + word.start, word.end - word.start, word.hash, whole)
+            buffer_advance(tokens, <uint8_t*>out)
     while numbers:
         word = words[lowest_bit(numbers)]
         numbers &= numbers - 1

@@ -35,7 +35,9 @@ cdef inline const uint8_t* read_name(const uint8_t* p, const uint8_t* end, Span*
     return p
 
 
-cdef inline const uint8_t* read_withheld(const uint8_t* p, const uint8_t* end, Withheld* event) noexcept nogil:
+cdef inline const uint8_t* read_withheld(
+    const uint8_t* p, const uint8_t* end, Withheld* event
+) noexcept nogil:
     """Read up to the record and return where it starts, or NULL if the event is malformed."""
     cdef Head head
     cdef uint64_t severity = 0

@@ -6,7 +6,7 @@ from collections import Counter
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import uvloop
 from msgspec import Struct, field
@@ -132,7 +132,7 @@ class Retriever:
             self._pattern = Catalog(self._settings).resolve(self._pattern)
         elif not is_hash(self._pattern):
             raise LinestampError(
-                f"{value[:80]!r} is not a pattern hash, which has 11 letters and digits. Give a label as `pattern`."
+                f"{value[:80]!r} is not a pattern hash: 11 letters and digits. A label goes in `pattern`."
             )
         return Test(Comparison.EQUALS, Field(Source.PATTERN), self._pattern.encode())
 
@@ -167,7 +167,7 @@ class Retriever:
         if "://" not in folder and not Path(folder).is_dir():
             raise NotConfigured(
                 f"There is no archive at {settings.archive_location}.",
-                "Give the `archive` or `state` that the sidecar uses, or keep a replay with `replay --state`.",
+                "Give the sidecar's `archive` or `state`, or keep a replay with `replay --state`.",
             )
         # Looked at first: what leaves the spool during the query may have missed the listing.
         self._spooled = waiting(settings.state, "archive")
@@ -182,9 +182,7 @@ class Retriever:
         with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
             return runner.run(retrieve())
 
-    def account(
-        self, kind: type[RetrievedT], query: Query, retrieval: Retrieval, **own: object
-    ) -> RetrievedT:
+    def account(self, kind: type[RetrievedT], query: Query, retrieval: Retrieval, **own: Any) -> RetrievedT:
         rollups = retrieval.rollups
         gaps = self._gaps(retrieval.diagnostics)
         self.warnings += gaps
@@ -219,12 +217,12 @@ class Retriever:
             gaps.append(f"{more:,} more objects could not be read in full; see diagnostics.unreadable.")
         if diagnostics.objects_past_budget:
             gaps.append(
-                f"With no search, pattern or target, a query stops after {size_text(limits.UNSCOPED_SCAN_BYTES)}. "
+                f"With no search, pattern or target, a query reads {size_text(limits.UNSCOPED_SCAN_BYTES)}. "
                 f"The latest {diagnostics.objects_past_budget:,} objects were not read; narrow the query."
             )
         if self._spooled.bytes and self._spooled.since:
             gaps.append(
-                f"{size_text(self._spooled.bytes)} of events, withheld since {iso(int(self._spooled.since))}, "
+                f"{size_text(self._spooled.bytes)} of events, from {iso(int(self._spooled.since))} on, "
                 "are still in the spool and were not searched."
             )
         return gaps
@@ -232,8 +230,8 @@ class Retriever:
     def _offload_status(self, rollups: Rollups) -> dict[str, OffloadStatus]:
         events: Counter[str] = Counter({self._pattern: 0} if self._pattern else {})
         services: dict[str, str] = {}
-        for (pattern, service), count in rollups.by_pattern.most_common():
-            events[text := hash_text(pattern)] += count
+        for (value, service), count in rollups.by_pattern.most_common():
+            events[text := hash_text(value)] += count
             services.setdefault(text, service)
         top = events.most_common(limits.NAMED_PATTERNS)
         try:

@@ -49,7 +49,7 @@ def retriever_series(
     group_by: Annotated[str | None, "A field of the search language; each value gets its own series."] = None,
     debug: shared.Debug = False,
 ) -> Envelope[SeriesResult]:
-    """Count the archived events that match a search, by time bucket. Every event is counted; none is sampled."""
+    """Count the archived events that match a search, by time bucket. The counts are exact."""
     retriever = shared.Retriever(settings)
     scope = retriever.scope(search, pattern_hash, pattern, target)
     bucket_ns = shared.bucket_ns_of(bucket_size)

@@ -53,7 +53,9 @@ cdef bint may_hold(Span json, Span value) noexcept nogil:
     return span_find_byte(json, c"\\") != NULL and span_find(json, span_literal("\\u")) != NULL
 
 
-cdef Verdict evaluate(const Node* node, const Subject* subject, const MessageKeys* keys, Span json) noexcept nogil:
+cdef Verdict evaluate(
+    const Node* node, const Subject* subject, const MessageKeys* keys, Span json
+) noexcept nogil:
     cdef const Node* operand = node + 1
     cdef Verdict verdict, result, decisive
     if node.operation < NOT:

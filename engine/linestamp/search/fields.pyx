@@ -145,7 +145,9 @@ cdef inline const uint8_t* next_sign(const uint8_t* p, const uint8_t* end) noexc
     return p
 
 
-cdef const uint8_t* read_pair_value(const uint8_t* p, const uint8_t* end, bint json, Span* value) noexcept nogil:
+cdef const uint8_t* read_pair_value(
+    const uint8_t* p, const uint8_t* end, bint json, Span* value
+) noexcept nogil:
     """A value never ends inside a word, which the archive's index relies on."""
     cdef const uint8_t* start = p
     if p < end and p[0] in b"\"'":
@@ -213,7 +215,7 @@ cdef bint visit_field(
             return walk.stopped
     text = message_of(subject.record, keys)
     if field.source == SOURCE_TEXT:
-        return visit_scalars(subject.record, visitor, context) if text.data == NULL else visitor(text, context)
+        return visitor(text, context) if text.data else visit_scalars(subject.record, visitor, context)
     if text.data == NULL or span_find(text, field.path) == NULL:
         return False
     while next_pair(&text, &pair):

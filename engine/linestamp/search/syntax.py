@@ -159,9 +159,9 @@ def parse(expression: str) -> Expression:
     except _WrongTokenError as error:
         raise SearchError(expression, error.position, error.problem) from None
     except UnexpectedCharacters as error:
-        position = error.pos_in_stream
+        position = error.pos_in_stream or 0
         raise SearchError(expression, position, _problem(expression[position:], set())) from None
     except UnexpectedToken as error:
-        position = len(expression) if error.token.type == "$END" else error.token.start_pos
+        position = len(expression) if error.token.type == "$END" else error.token.start_pos or 0
         raise SearchError(expression, position, _problem(expression[position:], error.expected)) from None
     return tree
