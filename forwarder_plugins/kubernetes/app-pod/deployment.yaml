@@ -44,7 +44,8 @@ spec:
             httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
             failureThreshold: 6
-          # No readiness probe: a stalled log pipeline must not take the app out of service.
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
           resources:
             requests: {cpu: 50m, memory: 128Mi}
             limits: {memory: 384Mi}
