@@ -77,6 +77,7 @@ def test_errors_and_keys_are_not_messages():
         func add() error {
             slog.Error(err.Error(), "key", key)
             http.Error(w, "not found", 404)
+            level.Info(logger).Log("fd_limits", limits)
             return fmt.Errorf("no item %d", id)
         }
     """

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from linestamp_symbols.languages import jvm
 from linestamp_symbols.source.language import Language
 from linestamp_symbols.source.roles import assignments, calls, definitions, expressions, flow, strings
-from linestamp_symbols.source.values import Ref
+from linestamp_symbols.source.values import HOLE, Ref, Value
 from linestamp_symbols.source.walk import Walk, pick, text_of
 
 
@@ -24,6 +24,11 @@ def _initializer(walk: Walk, field: Node) -> str:
     return "<clinit>" if re.search(r"\bstatic\b", text_of(pick(field, "@modifiers"))) else "<init>"
 
 
+def _superclass(walk: Walk, node: Node) -> Value:
+    walk.scan.bases[walk.place.holder] = expressions.simple_name(pick(node, 0))
+    return HOLE
+
+
 LANGUAGE = Language(
     name="java",
     family="jvm",
@@ -37,6 +42,7 @@ LANGUAGE = Language(
         "class_declaration interface_declaration enum_declaration record_declaration": definitions.container(
             separator=".", nested="$"
         ),
+        "superclass": _superclass,
         "class_body": definitions.initializer(definitions.called("<init>")),
         "field_declaration": definitions.initializer(_initializer),
         "static_initializer enum_constant constant_declaration": definitions.initializer(

@@ -30,6 +30,9 @@ def _interpolation(walk: Walk, node: Node) -> Value:
 
 def _name(walk: Walk, node: Node) -> Value:
     name = text_of(node)
+    if name == "__package__":
+        is_package = walk.scan.file.endswith("__init__.py")
+        return walk.scan.module if is_package else walk.scan.module.rpartition(".")[0] or HOLE
     return walk.scan.module if name == "__name__" else walk.lookup(name)
 
 
@@ -49,6 +52,14 @@ LANGUAGE = Language(
         Api("echo|secho", "^(click|typer)$", message=0, level=Level.UNKNOWN),
         Api("warn", "^warnings$", message=0, level=Level.UNKNOWN),
         Api("syslog", "^syslog$"),
+        Api("log", "^logging$", "python_logger", 1, logger="root"),
+        Api(
+            "debug|info|warn|warning|error|exception|critical|fatal",
+            "^logging$",
+            "python_logger",
+            0,
+            logger="root",
+        ),
         Api("log", ANYTHING, "python_logger"),
         Api(
             "a?(trace|debug|info|success|notice|warn|warning|error|exception|critical|fatal)|msg",

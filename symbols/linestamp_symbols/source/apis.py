@@ -84,6 +84,8 @@ def _message_position(api: Api, args: Sequence[Value]) -> int | None:
         if keys:
             return keys[0] + 1
         ranks = [_likelihood(args[i]) for i in positional[:_LATEST_MESSAGE]]
+        if api.pairs and len(ranks) > 1 and ranks[0] == _WORD:
+            return None
         ranks = ranks if api.tagged else [min(rank, _WORD) for rank in ranks]
         return positional[ranks.index(max(ranks))] if any(ranks) else None
     if api.message >= len(positional):

@@ -50,5 +50,7 @@ class Scan(Struct):
     functions: list[Function] = []
     constants: list[Definition] = []
     loggers: list[Definition] = []
+    bases: dict[str, str] = {}
+    """The name of each class's superclass, by the class's holder."""
     imports: dict[str, str] = {}
     """Each name in an import, with the dotted path that leads to it."""

@@ -36,6 +36,10 @@ class Api:
     """The call adds a colon and the reason for a failure, as `perror` does."""
     tagged: bool = False
     """A one-word tag may come before the message."""
+    pairs: bool = False
+    """The arguments may be only keys and values; then the message is the value of `msg`, if any."""
+    logger: str = ""
+    """The logger's name, where the call itself implies one."""
     stream: str = ""
     """An expression that the first argument must match, where that says what is written to."""
 

@@ -12,12 +12,11 @@ from linestamp_symbols.source.constants import Constants
 from linestamp_symbols.source.directory import Directory
 from linestamp_symbols.source.facts import Call, Scan
 from linestamp_symbols.source.language import Api
+from linestamp_symbols.source.loggers import Loggers
 from linestamp_symbols.source.named_wrappers import NamedWrapper
-from linestamp_symbols.source.values import CALLER, TEXT, Either, Ref, Value, either, rewrite
+from linestamp_symbols.source.values import CALLER, TEXT, Either, Ref, Value, rewrite
 from linestamp_symbols.source.wordings import wordings_of
 from linestamp_symbols.source.wrappers import Binding, Frame, frames_of
-
-_ONLY_LOGGERS_HAVE = (Level.DEBUG, Level.INFO, Level.WARN)
 
 
 class Forward(NamedTuple):
@@ -34,9 +33,8 @@ class Linker:
         self._scans = scans
         self._named = wrappers
         self._constants = Constants(scans)
-        self._loggers = Directory((scan, logger) for scan in scans for logger in scan.loggers)
+        self._loggers = Loggers(scans, self._constants)
         self._functions = Directory((scan, function) for scan in scans for function in scan.functions)
-        self._used_as_loggers = {id(scan): _used_as_loggers(scan) for scan in scans}
         self._forwards: dict[int, dict[int, list[Forward]]] = defaultdict(dict)
         self._wrapper_names: set[str] = set()
         self._labels: dict[int, list[Value]] = defaultdict(list)
@@ -99,7 +97,7 @@ class Linker:
             if forwards:
                 printed += self._through(forwards, path, args)
             elif api and (read := read_call(api, path, args)):
-                printed.append(read._replace(logger=self._logger_name(scan, call, path)))
+                printed.append(read._replace(logger=api.logger or self._loggers.name(scan, call, path)))
         if (
             printed
             and load(scan.language).family == "c"
@@ -133,7 +131,7 @@ class Linker:
             if wrapper.fits(path):
                 return Api("", dialect=language.dialect, message=wrapper.message, level=wrapper.level), []
         receiver, _, name = path.rpartition(".")
-        api = find_api(language, path, call.args, lambda: self._is_logger(scan, call, receiver))
+        api = find_api(language, path, call.args, lambda: self._loggers.is_one(scan, call, receiver))
         if name not in self._wrapper_names:
             return api, []
         functions = self._functions.find(scan, call.holder, path, inherited=True)
@@ -152,32 +150,9 @@ class Linker:
         sure = [forward for forward in forwards.values() if forward.frame.is_sure]
         return api, (sure or list(forwards.values()))[: limits.MAX_FORWARDS]
 
-    def _is_logger(self, scan: Scan, call: Call, receiver: str) -> bool:
-        if not receiver:
-            return False
-        used_as_one = receiver in self._used_as_loggers[id(scan)]
-        return used_as_one or names.is_logger(receiver) or bool(self._logger_of(scan, call, receiver))
-
-    def _logger_of(self, scan: Scan, call: Call, receiver: str) -> list[Value]:
-        """The names of the loggers kept in the field or global that a chain of calls starts from."""
-        for step in receiver.split(".")[:3]:
-            if found := self._loggers.in_file(scan, call.holder, step):
-                return [each.item.value.logger for each in found if isinstance(each.item.value, Ref)]
-        return []
-
-    def _logger_name(self, scan: Scan, call: Call, path: str) -> Value:
-        name = call.logger or either(self._logger_of(scan, call, path.rpartition(".")[0]))
-        return self._constants.resolve(scan, call.holder, [name])[0]
-
 
 def _passes_parameter(call: Call) -> bool:
     return call.owner >= 0 and not all(isinstance(value, str | Ref) for value in call.args)
-
-
-def _used_as_loggers(scan: Scan) -> set[str]:
-    """Receivers of `info` or `debug`, whose `error` is then a logging call too."""
-    paths = (path.rpartition(".") for call in scan.calls for path in call.targets)
-    return {receiver for receiver, _, name in paths if names.level_of_method(name) in _ONLY_LOGGERS_HAVE}
 
 
 def _leading(args: Sequence[Value]) -> Sequence[Value]:

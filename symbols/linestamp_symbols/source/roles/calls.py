@@ -76,7 +76,8 @@ def apply(invocation: Invocation, targets: Sequence[str]) -> Value:
         return result
     if walk.place.owner >= 0:
         walk.scan.functions[walk.place.owner].calls += 1
-    logger = receiver.logger if isinstance(receiver, Ref) else ""
+    # A parameter or a local is not the field or global that it may share a name with.
+    logger = receiver.logger if isinstance(receiver, Ref) else "" if receiver is None else HOLE
     walk.record(node, targets, args, logger)
     _allow_for_changes(invocation, name)
     # A level among the arguments stays in the path, for `LOG(INFO) << ...` and `log.at(WARNING).log(...)`.
