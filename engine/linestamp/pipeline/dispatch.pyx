@@ -66,7 +66,8 @@ cdef class Dispatcher:
             self.batch.withheld_events += 1
             return 0
         if not self.keep_metadata:
-            self.batch.stripped_metadata += has_metadata(event) or (group != NULL and group.attributes.size)
+            if has_metadata(event) or (group != NULL and group.attributes.size != 0):
+                self.batch.stripped_metadata += 1
             group = NULL
         cdef Template template = self.prepare(event, fate, &changes)
         if template is not None:
