@@ -68,10 +68,14 @@ def run(inputs: Inputs) -> Iterator[Figure]:
             wall, cost = timed(arguments, two)
             detail = f"{count / cost / 1e6:.2f} M lines/s against {peer_rate / 1e6:.2f} M; {count:,} lines"
             name = f"{command}, {layout}"
-            yield Figure(f"{name}, against Hyperscan", count / cost / peer_rate, "x", at_least=2, detail=detail)
+            yield Figure(
+                f"{name}, against Hyperscan", count / cost / peer_rate, "x", at_least=2, detail=detail
+            )
             if layout == "plain" and others:
                 if _digest(arguments, one) != _digest(arguments, two):
                     raise AssertionError(f"{command} gives another output on two cores")
-                yield Figure(f"{name}, two cores against one", timed(arguments, one)[0] / wall, "x", at_least=1.7)
+                yield Figure(
+                    f"{name}, two cores against one", timed(arguments, one)[0] / wall, "x", at_least=1.7
+                )
         path.unlink()
     yield Figure("linestamp --help", timed(["--help"], two, repeats=5)[0], "s", at_most=0.2)
