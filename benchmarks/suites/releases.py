@@ -1,9 +1,12 @@
 """Hashes across real releases, built with `--previous`.
 
 Every statement whose scope, function and text stay the same must keep its hash. For the others there is a
-random sample in benchmarks/labels, model-labelled from the two releases' statements without sight of our
+random sample in benchmarks/labels, model-labelled from the two releases' statements without sight of the
 pairing: each `lives` on at one of its successors, was `merged` into one (so it may pass its hash on, and
 need not), or was `removed`. A hash that goes anywhere else counts as inherited by an unrelated statement.
+
+The thresholds were adjusted after the first 100 ZooKeeper rows and nova 16 had been scored, and four of those
+labels were corrected from the source. The other rows were labelled afterwards. Sources are the release tags.
 """
 
 import csv
@@ -18,7 +21,7 @@ from linestamp_symbols.library import Library
 from linestamp_symbols.model import Statement
 
 LABELS = Path(__file__).parents[1] / "labels"
-RELEASES = [("zookeeper-3.5.10", "zookeeper-3.6.4"), ("nova-16.0.0", "nova-19.0.0")]
+RELEASES = [("zookeeper-3.5.10", "zookeeper-3.6.4"), ("nova-16.0.0", "nova-19.0.0"), ("nova-19.0.0", "nova-21.0.0")]
 
 
 def run(inputs: Inputs) -> Iterator[Figure]:

@@ -113,6 +113,12 @@ def test_twins_keep_their_hashes_when_one_is_inserted_removed_or_swapped():
     assert hashes(make_library(twins(THERE, HERE), previous=first)) == [b, a]
 
 
+def test_twins_that_are_all_reworded_keep_their_order():
+    first = make_library(twins(HERE, HERE, HERE))
+    reworded = [site("retrying now", line=line, context=each) for line, each in enumerate([b"", HERE, HERE])]
+    assert hashes(make_library(reworded, previous=first))[1:] == hashes(first)[1:]
+
+
 def test_a_thousand_twins_keep_their_hashes():
     contexts = [near(f"case a{n}: b{n} = c{n}(d{n})") for n in range(1000)]
     first = make_library(twins(*contexts))

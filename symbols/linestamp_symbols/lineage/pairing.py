@@ -27,6 +27,8 @@ class _Call:
         self.text = literal_text(site.wordings)
         self.place = (site.scope, site.function)
         self.partner: _Call | None = None
+        self.among_twins: tuple[int, int] | None = None
+        """Its rank and their number, if its function has others with its text."""
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -62,8 +64,13 @@ def pair_changed(old: Sequence[Site], new: Sequence[Site], known: dict[int, int]
     for new_index, old_index in known.items():
         _join(before[old_index], after[new_index])
     gone, come = ([call for call in calls if not call.partner] for calls in (before, after))
+    for calls in (gone, come):
+        for twins in _grouped(calls, lambda call: (call.place, call.text)).values():
+            for rank, call in enumerate(twins if len(twins) > 1 else ()):
+                call.among_twins = rank, len(twins)
     for _ in range(_ROUNDS):
-        if not _take_best(list(_Evidence(before, after).offers(gone, come))):
+        is_open = not (all(call.partner for call in gone) or all(call.partner for call in come))
+        if not (is_open and _take_best(list(_Evidence(before, after).offers(gone, come)))):
             break
     return _pairs(after)
 
@@ -125,16 +132,23 @@ class _Evidence:
             for word in call.words:
                 by_word[word].append(call)
         for old in gone:
-            groups = [by_text.get(old.text, [])]
+            near, far = [by_text.get(old.text, [])], []
             for scope in self._scopes[old.site.scope]:
                 place = (scope, old.site.function)
-                groups += by_scope.get(scope, []), by_place.get(place, [])
-                groups.append(by_place_and_text.get((place, old.text), []))
-            rarest = sorted((len(by_word[word]), word) for word in old.words if word in by_word)[:2]
-            groups += [by_word[word] for _, word in rarest]
-            for new in {call for group in groups if len(group) <= limits.MAX_RIVALS for call in group}:
-                if not (old.partner and new.partner) and (offer := self._offer(old, new)):
-                    yield offer
+                near += by_place.get(place, []), by_place_and_text.get((place, old.text), [])
+                far.append(by_scope.get(scope, []))
+            nearby = _members(near)
+            offers = self._offers_to(old, nearby)
+            # When a whole package moves, each text finds itself, and the wider search would be wasted.
+            if not any(each.new.text == old.text and each.new.partner in (None, old) for each in offers):
+                rarest = sorted((len(by_word[word]), word) for word in old.words if word in by_word)[:2]
+                far += [by_word[word] for _, word in rarest]
+                offers += self._offers_to(old, _members(far) - nearby)
+            yield from offers
+
+    def _offers_to(self, old: _Call, candidates: set[_Call]) -> list[_Offer]:
+        undecided = (new for new in candidates if not (old.partner and new.partner) or old.partner is new)
+        return [offer for new in undecided if (offer := self._offer(old, new))]
 
     def _offer(self, old: _Call, new: _Call) -> _Offer | None:
         same_text = old.text == new.text
@@ -150,6 +164,7 @@ class _Evidence:
         if not self._is_enough(old, new, text, code, same_scope, same_place):
             return None
         place = 0.3 * same_place + 0.1 * same_scope + 0.1 * same_function
+        place += 0.2 * (old.among_twins is not None and old.among_twins == new.among_twins)
         score = text + 0.2 * same_text + 0.7 * code + place + 0.05 * (old.site.level == new.site.level)
         return _Offer(score, text, old, new)
 
@@ -208,6 +223,10 @@ def _take_best(offers: list[_Offer]) -> bool:
             _join(offer.old, offer.new)
             joined = True
     return joined
+
+
+def _members(groups: list[list[_Call]]) -> set[_Call]:
+    return {call for group in groups if len(group) <= limits.MAX_RIVALS for call in group}
 
 
 def _calls(sites: Sequence[Site]) -> list[_Call]:
