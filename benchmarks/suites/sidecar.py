@@ -2,7 +2,7 @@
 
 Both get the same bytes over loopback and send to the same acking sink. The sidecar has the large
 library and ten rules (five drop, three sample, two offload) on middling patterns, so it forwards most
-of what it gets. Frames hold 2,000 Kubernetes records, as Fluent Bit sends them. "Relay" is Fluent Bit
+of what it gets. Frames hold 5,000 Kubernetes records: the 2 MB of a busy Fluent Bit's chunks. "Relay" is Fluent Bit
 with a forward input and output and nothing else; "filters" adds a constant field, one counter and ten
 drop expressions. Docker-style frames and text lines are written one to a system call. CPU counts until
 the process is idle, the archive's uploads included. Memory is the peak resident size.
@@ -29,7 +29,7 @@ from tests.support.programs import free_port
 from tests.support.sidecar import Sidecar
 
 LINES = 100_000
-FRAME_RECORDS = 2_000
+FRAME_RECORDS = 5_000
 TEN_ACTIONS = ['"drop"'] * 5 + ['"sample"\nrate = 0.5'] * 3 + ['"offload"'] * 2
 
 Load = Callable[[str], None]

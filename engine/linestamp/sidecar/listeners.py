@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import resource
 import socket
 import ssl
 import stat
@@ -54,9 +53,6 @@ class Listeners:
         self.sockets = {listener: bound for address in wanted for listener, bound in bind(address)}
         self.connections: set[Connection] = set()
         self.opening: set[asyncio.Task[None]] = set()
-        with suppress(ValueError, OSError):
-            _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
     @property
     def addresses(self) -> list[Address]:

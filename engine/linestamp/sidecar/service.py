@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import signal
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -35,16 +34,14 @@ from linestamp.sidecar.outputs import forward_target, open_next_hop
 from linestamp.sidecar.reload import Watched
 from linestamp.sidecar.security import client_context, server_context
 from linestamp.sidecar.spool import Room
+from linestamp.sidecar.tuning import collector_paused, tune_process
 from linestamp.sidecar.uploader import Uploader
 from linestamp.status import REFRESH_SECONDS, Status, write_status
-
-# How long the event loop waits for a busy worker thread to hand over the interpreter.
-SWITCH_SECONDS = 0.0005
 
 
 def serve(settings: Settings) -> None:
     check_settings(settings)
-    sys.setswitchinterval(SWITCH_SECONDS)
+    tune_process()
     with state_lock(settings.state):
         uvloop.run(run(settings))
 
@@ -63,7 +60,7 @@ class Sidecar:
         self.status_changed = asyncio.Event()
         self.monitor = Monitor()
         rules = Watched("rules", [settings.rules], self.load_rules, self.use_rules)
-        libraries = Watched("library", settings.library, partial(load_matcher, settings), self.use_library)
+        libraries = Watched("library", settings.library, self.load_library, self.use_library)
         first_rules, matcher = rules.load_first(), libraries.load_first()
         self.pipeline = Pipeline(
             settings,
@@ -93,6 +90,10 @@ class Sidecar:
 
     def use_rules(self, loaded: tuple[RuleSet, Rulebook]) -> None:
         self.rules_version, self.pipeline.rulebook = loaded[0].version, loaded[1]
+
+    def load_library(self) -> Matcher:
+        with collector_paused():
+            return load_matcher(self.settings)
 
     def use_library(self, matcher: Matcher) -> None:
         self.pipeline.matcher = matcher
@@ -149,7 +150,7 @@ class Sidecar:
         loop.add_signal_handler(signal.SIGHUP, self.reload_all)
         await self.health.start(self.settings.metrics)
         await self.listeners.start()
-        gc.freeze()  # or each full collection would walk the library
+        gc.freeze()  # or each full collection would walk every module
         # A task that dies takes the process with it: a restart is better than half a sidecar.
         async with asyncio.TaskGroup() as group:
             group.create_task(self.historian.run())

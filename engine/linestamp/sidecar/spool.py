@@ -81,6 +81,7 @@ class Spool:
         self.open: Segment | None = None
         self.opened_at = 0.0
         self.changed = asyncio.Event()
+        """Set when a segment is started, and when it is full."""
         self.writing = asyncio.Lock()
         self.group: list[Record] = []
         self.group_written: asyncio.Task[Segment] | None = None
@@ -134,14 +135,16 @@ class Spool:
                 if not segment.size:
                     with suppress(OSError):
                         segment.path.unlink()
-                raise
-            finally:
                 self.changed.set()
+                raise
             if not segment.size:
                 self.segments.append(segment)
+                self.changed.set()
             segment.size += grown
             self.room.used += grown
-            self.open = segment if segment.size < self.segment_bytes else None
+            if segment.size >= self.segment_bytes:
+                self.open = None
+                self.changed.set()
             return segment
 
     def new_segment(self) -> Segment:
