@@ -35,7 +35,7 @@ def test_every_candidate_has_a_verdict():
         "twin": statement("Saved the cart of {} after {d} tries", line=20, born=1),
         "less_evidence": statement("Saved the cart of {} after {d} tries", scope="shop.mail"),
         "outranked": statement("Saved the cart of {}"),
-        "too_short": statement("Saved {}", scope="shop.mail"),
+        "too_short": statement("Saved {}", scope="mail.sender"),
     }
     explanation = stamper_of(*library.values()).explain(f"{STAMP} INFO shop.cart - Saved the cart of ann after 3 tries")
     assert {each.verdict: each.pattern_hash for each in explanation.candidates} == {

@@ -120,6 +120,30 @@ def test_a_short_statement_needs_its_name(template, message, header, covered):
     assert stamper_of(short).stamp(f"{STAMP} {header} {message}").covered == covered
 
 
+@pytest.mark.parametrize("header", ["INFO {}", "[INFO] {}:", "INFO [{}]", "INFO [main] {}"])
+def test_a_plain_word_is_a_logger_where_the_library_says_so(header):
+    stamper = stamper_of("Saved {}", "{} pauses reading")
+    for message, value in {"Saved c81": "c81", "<a b c d> pauses reading": "<a b c d>"}.items():
+        for name in ("cart", "shop", "root"):
+            stamp = stamper.stamp(f"{STAMP} {header.format(name)} {message}")
+            assert (stamp.covered, stamp.variables) == (True, (value,))
+        assert not stamper.stamp(f"{STAMP} {header.format('mail')} {message}").covered
+
+
+def test_a_plain_word_may_be_the_function():
+    stamper = stamper_of(statement("Cart was saved", function="save"))
+    assert stamper.stamp(f"{STAMP} INFO cart.py:10 save Cart was saved").covered
+    assert not stamper.stamp(f"{STAMP} INFO cart.py:10 said Cart was saved").covered
+
+
+def test_a_borrowed_logger_comes_from_the_same_package():
+    helper = statement("Server environment:{}", scope="org.shop.Environment", language="java")
+    longer = statement("Server environment:os.name={}", scope="client.c", file="client.c", language="c")
+    stamper, message = stamper_of(helper, longer), "Server environment:os.name=Linux"
+    assert stamper.stamp(f"{STAMP} INFO org.shop.server.Main - {message}").statement == helper
+    assert stamper.stamp(f"{STAMP} INFO org.other.Main - {message}").statement == longer
+
+
 def test_a_statement_of_holes_alone_needs_more_than_its_logger():
     relay = statement("{}", line=40)
     stamper = stamper_of(relay, "Cart was saved")

@@ -1,4 +1,4 @@
-from linestamp.match.candidates cimport Search
+from linestamp.match.candidates cimport Fit, Search
 from linestamp.match.identity cimport Identity
 from linestamp.match.index cimport Index
 from linestamp.match.line cimport Line
@@ -13,8 +13,9 @@ cdef enum Verdict:
     IN_A_VALUE
     IN_CONTEXT
     IN_DOUBT
+    OTHER_LOGGER
 
 
-cdef bint choose(
+cdef const Fit* choose_fit(
     const Index* index, const Sources* sources, Line* line, Search* search, Identity* identity
 ) noexcept nogil

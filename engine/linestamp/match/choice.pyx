@@ -1,12 +1,11 @@
 """Choose among the texts that fit a line. In doubt, choose none: a wrong name can get a line dropped."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport uint32_t, uint64_t
 
 from linestamp.match.candidates cimport MAX_FITS, MAX_LEAD, Fit, Search, find_fits, find_fits_by_name
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
-from linestamp.match.index cimport Index, place_of
-from linestamp.match.line cimport PADDING, UNKNOWN, Line
+from linestamp.match.index cimport Index
+from linestamp.match.line cimport UNKNOWN, Line
 from linestamp.match.texts cimport (
     DISTINCTIVE,
     LEADS_WITH_HOLE,
@@ -19,11 +18,12 @@ from linestamp.match.texts cimport (
 )
 from linestamp.match.twins cimport (
     ALONE_AT_LEVEL,
-    NAMED,
+    KNOWS_LOGGER,
     SAME_FILE,
     SAME_FUNCTION,
     SAME_LINE,
     SAME_LOGGER,
+    SAME_PACKAGE,
     Clues,
     Sources,
     gather_clues,
@@ -33,22 +33,19 @@ from linestamp.match.twins cimport (
 from linestamp.match.verify cimport NOWHERE, Scan, context_of
 
 
-cdef enum:
-    JOINED_BYTES = 16384  # of a message of several lines
-
-
 cdef inline bint stands_alone(const Fit* fit) noexcept nogil:
     return fit.text.flags & DISTINCTIVE and fit.lead <= MAX_LEAD
 
 
-cdef inline bint is_named(const Fit* fit) noexcept nogil:
-    return fit.evidence & NAMED != 0
+cdef inline int naming(const Fit* fit) noexcept nogil:
+    """2 if the line names the statement's logger or file, 1 if only its package, else 0."""
+    return 2 if fit.evidence & (SAME_LOGGER | SAME_FILE) else fit.evidence & SAME_PACKAGE != 0
 
 
 cdef inline bint is_believed(const Sources* sources, const Fit* fit) noexcept nogil:
     if fit.text.words:
-        return stands_alone(fit) or is_named(fit)
-    if not fit.evidence & (SAME_LOGGER | SAME_FILE):
+        return stands_alone(fit) or naming(fit)
+    if naming(fit) < 2:
         return False
     # A text of holes alone fits any line, such as one from a statement that is newer than the library.
     return (
@@ -109,6 +106,23 @@ cdef Fit* best_believed(const Sources* sources, Search* search) noexcept nogil:
     return best
 
 
+cdef Fit* by_the_logger(const Sources* sources, const Clues* clues, Search* search, Fit* best) noexcept nogil:
+    """A statement that is known to have another logger yields to one that the line names."""
+    cdef Fit* named = NULL
+    cdef Fit* fit
+    cdef uint32_t at
+    if naming(best) or not clues.logger.size or not sources.origins[best.member.statement].flags & KNOWS_LOGGER:
+        return best
+    for at in range(search.count):
+        fit = search.fits + at
+        if fit.verdict == OUTRANKED and naming(fit) and fit.text.words > 1:
+            named = fit if beats(sources, &search.scan, fit, named) else named
+    if named == NULL:
+        return best
+    best.verdict = OTHER_LOGGER
+    return named
+
+
 cdef Fit* outside_context(const Sources* sources, Search* search, Fit* best) noexcept nogil:
     """Words that a text finds in the values of trailing context do not lift it over another."""
     cdef Fit* other
@@ -127,7 +141,7 @@ cdef inline bint holds_as_value(const Fit* outer, const Fit* inner) noexcept nog
     cdef const Text* text = outer.text
     if outer.first_end > inner.first or text.words == 0 or text.words == 1 and text.flags & SAYS_LEVEL:
         return False
-    if is_named(inner) and not is_named(outer):
+    if naming(inner) > naming(outer):
         return False
     return outer.verdict == OUTRANKED or not text.flags & LEADS_WITH_HOLE
 
@@ -136,9 +150,9 @@ cdef inline bint may_have_as_lead(const Fit* later, const Fit* earlier) noexcept
     """Whether all of `earlier` may be just the value of the hole that `later` starts with."""
     if later.first < earlier.end or not later.text.flags & LEADS_WITH_HOLE or later.verdict == IN_CONTEXT:
         return False
-    if is_named(later):
-        return later.text.words > 1
-    return later.text.flags & DISTINCTIVE and not is_named(earlier)
+    if naming(later) < naming(earlier):
+        return False
+    return later.text.words > 1 if naming(later) else later.text.flags & DISTINCTIVE
 
 
 cdef Fit* without_imitations(const Sources* sources, Search* search, Fit* best) noexcept nogil:
@@ -163,6 +177,9 @@ cdef Fit* without_imitations(const Sources* sources, Search* search, Fit* best) 
     for at in range(search.count):
         fit = search.fits + at
         if fit != best and may_have_as_lead(fit, best) and fit.first < context_of(&search.scan):
+            if naming(fit) > naming(best):
+                best.verdict = IN_A_VALUE
+                return fit
             best.verdict = fit.verdict = IN_DOUBT
             return NULL
     return best
@@ -214,8 +231,10 @@ cdef inline const Fit* accept(const Line* line, Fit* fit, Identity* identity) no
 cdef const Fit* choose_fit(
     const Index* index, const Sources* sources, Line* line, Search* search, Identity* identity
 ) noexcept nogil:
+    """The fit of the statement that printed the line, or NULL. Gives each fit of `search` a verdict."""
     cdef Clues clues
     cdef uint32_t at, found_by_text
+    identity.statement, identity.severity, identity.candidate_count = -1, line.severity, 0
     find_fits(index, line, search)
     cdef Fit* best = search.fits
     if search.count == 1 and best.text.member_count == 1 and stands_alone(best):
@@ -233,43 +252,10 @@ cdef const Fit* choose_fit(
             judge(sources, &clues, search.fits + at)
         best = best_believed(sources, search)
     if best != NULL and search.count > 1 and not best.evidence & SAME_LINE:
-        best = without_imitations(sources, search, outside_context(sources, search, best))
+        best = outside_context(sources, search, by_the_logger(sources, &clues, search, best))
+        best = without_imitations(sources, search, best)
     if best == NULL:
         return NULL
     accept(line, best, identity)
     list_candidates(sources, &clues, search, best, identity)
     return best
-
-
-cdef bint choose_across_lines(
-    const Index* index, const Sources* sources, const Line* line, Search* search, Identity* identity
-) noexcept nogil:
-    """A value with a line break in it pushes the end of its statement's text off the first line."""
-    cdef uint8_t memory[PADDING + JOINED_BYTES + PADDING]
-    cdef uint8_t* body = memory + PADDING
-    cdef Line joined = line[0]
-    joined.body, joined.size = body, min(line.size + 1 + line.rest.size, <size_t>JOINED_BYTES)
-    memset(memory, 0, PADDING)
-    memcpy(body, line.body, line.size)
-    body[line.size] = c"\n"
-    memcpy(body + line.size + 1, line.rest.data, joined.size - line.size - 1)
-    memset(body + joined.size, 0, PADDING)
-    search.first_line_size = line.size
-    return choose_fit(index, sources, &joined, search, identity) != NULL
-
-
-cdef bint choose(
-    const Index* index, const Sources* sources, Line* line, Search* search, Identity* identity
-) noexcept nogil:
-    """Whether a statement printed the line. Gives each fit of `search` a verdict."""
-    identity.statement, identity.severity, identity.candidate_count = -1, line.severity, 0
-    identity.text, search.count, search.first_line_size = NOWHERE, 0, line.size
-    if index.is_empty or line.is_fields:
-        return False
-    cdef const Fit* fit = choose_fit(index, sources, line, search, identity)
-    if fit != NULL:
-        identity.text, identity.start = place_of(index, fit.text), fit.start
-        return True
-    return line.rest.size and line.size < JOINED_BYTES and choose_across_lines(
-        index, sources, line, search, identity
-    )

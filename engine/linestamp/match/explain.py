@@ -29,6 +29,7 @@ _VERDICTS = {
     "twin": "It fits just as well, and nothing in the line tells them apart.",
     "less_evidence": "It has the same text, but the line's evidence points to the other.",
     "outranked": "It fits, but another has more literal text or better evidence.",
+    "other_logger": "It fits, but has another logger than the line, and a statement of that logger fits too.",
     "too_short": "Its text fits, but is too short to go by unless the line names its logger or file.",
     "starts_late": "Its first hole would hold more than three words, and the line does not name its logger or file.",
     "in_a_value": "Its text follows the words of another statement, so it may be just a value of that one.",

@@ -25,6 +25,11 @@ cdef inline bint may_hold(const Index* index, uint32_t key) noexcept nogil:
     return index.filter[bit >> 6] >> (bit & 63) & 1
 
 
+cdef inline void remember(Index* index, uint32_t key) noexcept:
+    cdef uint32_t bit = key >> index.filter_shift
+    index.filter[bit >> 6] |= 1ULL << (bit & 63)
+
+
 cdef inline const Text* text_at(const Index* index, uint32_t place) noexcept nogil:
     return <const Text*>(index.records + <size_t>place * 8)
 

@@ -137,11 +137,6 @@ cdef void* zeroes(size_t count, size_t size) except NULL:
     return memory
 
 
-cdef inline void remember(Index* index, uint32_t key) noexcept:
-    cdef uint32_t bit = key >> index.filter_shift
-    index.filter[bit >> 6] |= 1ULL << (bit & 63)
-
-
 cdef int choose_keys(Index* index, const Buffer* records, list names, Buffer* entries) except -1:
     cdef uint32_t shift = shift_for(records.size // 4)
     cdef Survey survey = Survey(<uint16_t*>zeroes(slots_for(shift), 2), shift, True, 0, 0, NULL, 0, 0)

@@ -8,8 +8,9 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 from linestamp.codec.base62 cimport HASH_CHARS, write_hash
 from linestamp.codec.buffer cimport Buffer, buffer_bytes, buffer_free, buffer_init, buffer_write
 from linestamp.codec.span cimport Span, span, span_between, span_bytes, span_end, span_find_byte, span_of
+from linestamp.match.attempts cimport choose
 from linestamp.match.candidates cimport Fit, Search
-from linestamp.match.choice cimport CHOSEN, OUTRANKED, choose
+from linestamp.match.choice cimport CHOSEN, OUTRANKED
 from linestamp.match.context cimport context_start
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.index cimport text_at
@@ -46,7 +47,7 @@ Trace = namedtuple("Trace", "body starts message severity logger function file f
 
 # In the order of `choice.Verdict`, and of the bits in twins.pxd.
 cdef tuple VERDICTS = (
-    "chosen", "outranked", "too_short", "starts_late", "in_a_value", "in_context", "in_doubt"
+    "chosen", "outranked", "too_short", "starts_late", "in_a_value", "in_context", "in_doubt", "other_logger"
 )
 cdef tuple EVIDENCE = (
     "service", "level", "function", "package", "inner_class", "logger", "folder", "file", "line"

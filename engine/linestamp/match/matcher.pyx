@@ -8,9 +8,9 @@ from libc.stdint cimport INT64_MAX, uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from linestamp.codec.span cimport Span, span
+from linestamp.match.attempts cimport choose
 from linestamp.match.candidates cimport Search
 from linestamp.match.chars cimport is_blank
-from linestamp.match.choice cimport choose
 from linestamp.match.identity cimport Identity
 from linestamp.match.index cimport text_at
 from linestamp.match.label cimport MAX_LABEL, shape_label

@@ -8,6 +8,7 @@ cdef class Table:
     cdef Sources sources
     cdef Buffer records, origins, names
 
+    cdef int remember_names(self, size_t count) except -1
     cdef unsigned intern(self, dict known, str name) except? 0
     cdef int add_origin(self, statement, dict known, dict level_counts) except -1
     cdef object add_text(self, bytes spelling, list numbers, list statements)

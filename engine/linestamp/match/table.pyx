@@ -13,10 +13,21 @@ from linestamp.codec.buffer cimport (
     buffer_write,
 )
 from linestamp.codec.span cimport span_of
-from linestamp.match.index cimport build_index, free_index, needs_name
+from linestamp.match.index cimport build_index, free_index, needs_name, remember
+from linestamp.match.keys cimport name_key
 from linestamp.match.line cimport DEBUG, ERROR, FATAL, INFO, TRACE, UNKNOWN
+from linestamp.match.names cimport last_part
 from linestamp.match.texts cimport Member, Text, members_of
-from linestamp.match.twins cimport ALONE_AT_LEVEL, MAY_BE_MAIN, RETIRED, Origin, name_keys
+from linestamp.match.twins cimport (
+    ALONE_AT_LEVEL,
+    BORROWS_LOGGER,
+    KNOWS_LOGGER,
+    MAY_BE_MAIN,
+    RETIRED,
+    Origin,
+    name_at,
+    name_keys,
+)
 from linestamp.match.wording cimport spell, write_text
 
 from linestamp.errors import LinestampError
@@ -28,6 +39,8 @@ cdef enum:
 
 # Their verbosity levels (klog's V, syslog's notice, home-made macros) print under a neighbour's name.
 cdef frozenset LOOSE_LANGUAGES = frozenset({"c", "cpp", "go"})
+cdef frozenset LANGUAGES_WITHOUT_LOGGERS = frozenset({"c", "cpp"})
+cdef frozenset LANGUAGES_THAT_DECLARE_LOGGERS = frozenset({"java", "python"})
 
 
 cdef uint8_t printable_levels(uint8_t level, str language):
@@ -70,6 +83,13 @@ cdef dict count_levels(list statements):
     return counts
 
 
+cdef bint has_same_names(const Origin* one, const Origin* other) noexcept:
+    return (
+        one.scope == other.scope and one.logger == other.logger and one.file == other.file
+        and one.flags == other.flags
+    )
+
+
 cdef class Table:
     def __init__(self, list statements):
         cdef dict known = {}, level_counts = count_levels(statements), by_scope
@@ -96,12 +116,25 @@ cdef class Table:
                 names.append(keys)
         pad(&self.records)
         build_index(&self.index, &self.records, names)
+        self.remember_names(len(statements))
 
     def __dealloc__(self):
         free_index(&self.index)
         buffer_free(&self.records)
         buffer_free(&self.origins)
         buffer_free(&self.names)
+
+    cdef int remember_names(self, size_t count) except -1:
+        """So that one probe tells whether a word may be a logger or a function."""
+        cdef const Origin* origin
+        cdef size_t number
+        for number in range(count):
+            origin = self.sources.origins + number
+            remember(&self.index, name_key(last_part(name_at(&self.sources, origin.function))))
+            if number == 0 or not has_same_names(origin, origin - 1):
+                for key in name_keys(&self.sources, origin):
+                    remember(&self.index, key)
+        return 0
 
     cdef unsigned intern(self, dict known, str name) except? 0:
         offset = known.get(name)
@@ -127,6 +160,10 @@ cdef class Table:
         origin.flags = RETIRED if statement.retired else 0
         if site.language == "python" and ("." not in scope or scope.endswith("main__")):
             origin.flags |= MAY_BE_MAIN if site.logger in ("", scope) else 0
+        if site.logger or site.language in LANGUAGES_WITHOUT_LOGGERS:
+            origin.flags |= KNOWS_LOGGER
+        elif site.level and site.language in LANGUAGES_THAT_DECLARE_LOGGERS:
+            origin.flags |= BORROWS_LOGGER
         if level_counts[scope, site.level] == 1 and not statement.retired:
             origin.flags |= ALONE_AT_LEVEL
         buffer_write(&self.origins, &origin, sizeof(Origin))

@@ -16,12 +16,13 @@ cdef enum:
     SAME_FOLDER = 64
     SAME_FILE = 128
     SAME_LINE = 256
-    NAMED = SAME_PACKAGE | SAME_LOGGER | SAME_FILE
 
 cdef enum:  # Origin.flags
     RETIRED = 1
     MAY_BE_MAIN = 2  # a Python module whose logger is `__main__` when it is run as a program
     ALONE_AT_LEVEL = 4  # its class has no other statement of this level
+    BORROWS_LOGGER = 8  # inherits one, or is handed one
+    KNOWS_LOGGER = 16  # the source says which it is, or the language has none
 
 
 # Where a statement stands in the source. Names are offsets for `name_at`.

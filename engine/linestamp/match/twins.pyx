@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t
 from libc.string cimport memcmp
 
-from linestamp.codec.span cimport Span, span, span_end, span_equal, span_is, span_starts
+from linestamp.codec.span cimport Span, span, span_end, span_equal, span_is, span_literal, span_starts
 from linestamp.match.evidence cimport read_evidence
 from linestamp.match.keys cimport name_key
 from linestamp.match.line cimport UNKNOWN, Line
@@ -49,6 +49,10 @@ cdef inline bint is_logger(const Clues* clues, Span name) noexcept nogil:
     )
 
 
+cdef inline bint is_within(Span name, Span package) noexcept nogil:
+    return 0 < package.size < name.size and is_separator(name.data[package.size]) and span_starts(name, package)
+
+
 cdef uint32_t logger_evidence(const Sources* sources, const Origin* origin, const Clues* clues) noexcept nogil:
     cdef Span scope = name_at(sources, origin.scope), logger = name_at(sources, origin.logger)
     cdef Span outer = outer_class(scope), printed = clues.line.logger
@@ -62,8 +66,10 @@ cdef uint32_t logger_evidence(const Sources* sources, const Origin* origin, cons
         return SAME_LOGGER
     if origin.flags & MAY_BE_MAIN and span_is(printed, "__main__"):
         return SAME_PACKAGE
-    if logger.size == 0 and scope.size > printed.size and is_separator(scope.data[printed.size]):
-        return SAME_PACKAGE if span_starts(scope, printed) else 0
+    if logger.size == 0 and is_within(scope, printed):
+        return SAME_PACKAGE
+    if origin.flags & BORROWS_LOGGER:
+        return SAME_PACKAGE * (is_within(printed, before_part(outer, last_part(outer))) or span_is(printed, "root"))
     return 0
 
 
@@ -124,5 +130,7 @@ cdef set name_keys(const Sources* sources, const Origin* origin):
     if name_at(sources, origin.logger).size:
         keys.add(name_key(last_part(outer_class(name_at(sources, origin.logger)))))
     if origin.flags & MAY_BE_MAIN:
-        keys.add(name_key(span(<const unsigned char*>"__main__", 8)))
+        keys.add(name_key(span_literal("__main__")))
+    if origin.flags & BORROWS_LOGGER:
+        keys.add(name_key(span_literal("root")))
     return keys
