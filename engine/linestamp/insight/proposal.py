@@ -41,8 +41,9 @@ def propose(total: Volume, template_bytes: int, in_force: RuleSet) -> Proposal:
     share = percent(saved, total.bytes)
     if chosen and saved > 0:
         patterns = counted(len(chosen), "more pattern" if ruled else "pattern")
+        verb = "bring the cut to" if ruled else "cut"
         words = (
-            f"Offloading {patterns} would cut {share:.0f}% ({size_text(saved)}), "
+            f"Offloading {patterns} would {verb} {share:.0f}% ({size_text(saved)}), "
             "with nothing discarded and errors untouched."
         )
     elif cuts.reached and not chosen:

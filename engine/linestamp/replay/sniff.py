@@ -4,14 +4,14 @@ import codecs
 import re
 
 _SAMPLE_BYTES = 8192
-_TO_UTF8 = "convert it first: iconv -f {} -t UTF-8 FILE | linestamp replay"
+_TO_UTF8 = "convert it first: iconv -f {} -t UTF-8 FILE | linestamp ..."
 _SIGNATURES = {
     codecs.BOM_UTF32_LE: f"is in UTF-32; {_TO_UTF8.format('UTF-32')}",
     codecs.BOM_UTF16_LE: f"is in UTF-16; {_TO_UTF8.format('UTF-16')}",
     codecs.BOM_UTF16_BE: f"is in UTF-16; {_TO_UTF8.format('UTF-16')}",
     b"PK\x03\x04": "is a zip archive (or an office document), not a log; unpack it and name the folder",
     b"%PDF-": "is a PDF, not a log",
-    b"LPKSHHRH": "is a binary systemd journal; pipe it in: journalctl --file FILE | linestamp replay",
+    b"LPKSHHRH": "is a binary systemd journal; pipe it in: journalctl --file FILE | linestamp ...",
     b"ElfFile\0": "is a binary Windows event log; export it as text",
 }
 _CONTROL = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
@@ -33,11 +33,11 @@ def why_not_a_log(start: bytes) -> str | None:
     if len(_CONTROL.findall(sample)) > max(4, len(sample) * 0.05):
         return "holds binary data, not log text"
     if _JSON_ARRAY.match(sample):
-        return "is a JSON array, not one event a line; pipe it in: jq -c '.[]' FILE | linestamp replay"
+        return "is a JSON array, not one event a line; pipe it in: jq -c '.[]' FILE | linestamp ..."
     if _INDENTED_JSON.match(sample):
-        return "is indented JSON, not one event a line; pipe it in: jq -c . FILE | linestamp replay"
+        return "is indented JSON, not one event a line; pipe it in: jq -c . FILE | linestamp ..."
     if _MARKUP.match(sample):
         return "is an HTML page, not a log"
     if sample.count(b"\r") > 1 and b"\n" not in start:
-        return "ends its lines with CR alone; pipe it in: tr '\\r' '\\n' < FILE | linestamp replay"
+        return "ends its lines with CR alone; pipe it in: tr '\\r' '\\n' < FILE | linestamp ..."
     return None

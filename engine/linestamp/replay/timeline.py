@@ -41,6 +41,8 @@ class Timeline:
         last = next(
             start for start, size in zip(starts, running, strict=True) if size >= running[-1] - margin
         )
+        if starts[-1] - starts[0] < 2 * (last - first):
+            first, last = starts[0], starts[-1]
         step = next(step for step in _STEPS if step >= self.step and (last - first) / step < _MOST_SHOWN)
         return range(first - first % step, last + 1, step)
 

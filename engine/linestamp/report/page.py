@@ -38,10 +38,16 @@ def render(envelope: Envelope[Resolved], timeline: Timeline | None, names: Seque
             trends[one.pattern_hash] = _trend(along(axis, timeline.patterns[one.pattern_hash]))
         seconds = min(parse_time(data.last_time) - parse_time(data.first_time), len(axis) * axis.step)
         months = seconds / _MONTH_SECONDS if seconds >= _SHORTEST_PROJECTED_SECONDS else None
+    # A reader compares a cut with the pattern's own bytes, which had no stamps on them.
+    sizes = {one.pattern_hash: one.bytes for one in data.patterns}
+    cuts = [
+        (cut, min(cut.saved_bytes, sizes.get(cut.pattern_hash, data.bytes))) for cut in data.proposal.rules
+    ]
     return environment.from_string(page).render(
         data=data,
         warnings=envelope.warnings,
         names=[name.encode(errors="replace").decode() for name in names],
+        cuts=cuts,
         chart=chart,
         trends=trends,
         months=months,
