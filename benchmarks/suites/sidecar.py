@@ -1,8 +1,8 @@
 """The whole sidecar beside Fluent Bit, in records per CPU-second of the whole process.
 
-Both get the same bytes over loopback and send to the same acking sink. The sidecar has the large
-library and ten rules (five drop, three sample, two offload) on middling patterns, so it forwards most
-of what it gets. Frames hold 5,000 Kubernetes records: the 2 MB of a busy Fluent Bit's chunks. "Relay" is Fluent Bit
+Both get the same bytes over loopback and send to the same acking sink. The sidecar has the large library
+and ten rules (five drop, three sample, two offload) on middling patterns, so it forwards most of what it
+gets. Frames hold 5,000 Kubernetes records: the 2 MB of a busy Fluent Bit's chunks. "Relay" is Fluent Bit
 with a forward input and output and nothing else; "filters" adds a constant field, one counter and ten
 drop expressions. Docker-style frames and text lines are written one to a system call. CPU counts until
 the process is idle, the archive's uploads included. Memory is the peak resident size.

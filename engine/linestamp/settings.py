@@ -59,7 +59,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     max_frame_mb: Annotated[Megabytes, "Largest frame, also once decompressed."] = 64.0
     max_event_mb: Annotated[Megabytes, "Largest event. A longer text line is cut."] = 4.0
     max_connections: Annotated[int, Meta(ge=1), "Senders connected at once."] = 4096
-    memory_mb: Annotated[Megabytes, "Events held in memory before senders are made to wait."] = 16.0
+    memory_mb: Annotated[Megabytes, "Events held in memory before senders are made to wait."] = 8.0
     spool_mb: Annotated[Megabytes, "Size of the spool before senders are made to wait."] = 1000.0
     upload_mb: Annotated[Megabytes, "Upload withheld events once there is this much."] = 32.0
     upload_seconds: Annotated[Seconds | None, "Or once they are this old. Default: 5; 60 for S3."] = None

@@ -174,6 +174,8 @@ class Connection(asyncio.BufferedProtocol):
             allowed = False
             self.memory.waiters.pop(self.advance, None)
         elif not (allowed := self.memory.may_read(self.inbox)):
+            if self.reading:
+                self.inbox.shrink()
             self.memory.waiters[self.advance] = None
             self.enlisted_at = self.enlisted_at or time.monotonic()
         wanted = allowed and not (self.ended or self.resting or self.acks_unread)

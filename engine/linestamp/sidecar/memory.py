@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 # Fluent Bit's chunks close at about 2 MB. Pages that are never written cost nothing.
 BUFFER_BYTES = 4 << 20
-SPARE_BUFFERS = 4
+SPARE_BUFFERS = 3
 # A read is scanned while it is still in the processor's cache.
 READ_BYTES = 512 << 10
 # Less than this is kept as a copy, so that a quiet connection holds no buffer.
@@ -101,6 +101,12 @@ class Inbox:
 
     def discard(self) -> None:
         self.consume(len(self))
+
+    def shrink(self) -> None:
+        """Before a wait: a reused buffer has pages in memory that the budget does not count."""
+        used = -(-self.end // mmap.PAGESIZE) * mmap.PAGESIZE
+        if isinstance(self.buffer.obj, mmap.mmap) and used < len(self.buffer):
+            self.buffer.obj.madvise(mmap.MADV_DONTNEED, used)
 
     def tidy(self) -> None:
         """Give the buffer back, or move a frame's start to its front, so that few pages are ever used."""

@@ -107,9 +107,9 @@ class Uploader:
         # The source makes the keys repeatable, so a second attempt adds no second copy.
         written = await self.writer.write(segment.read(), source=segment.path.name.encode() + segment.head())
         segment.delivered = True
-        await self.spool.remove(segment)
         self.events += written.events
         self.stored_bytes += written.stored_bytes
+        await self.spool.remove(segment)
 
     def load_writer(self) -> "ArchiveWriter":
         from linestamp.archive.writer import ArchiveWriter
