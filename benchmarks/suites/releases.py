@@ -21,7 +21,11 @@ from linestamp_symbols.library import Library
 from linestamp_symbols.model import Statement
 
 LABELS = Path(__file__).parents[1] / "labels"
-RELEASES = [("zookeeper-3.5.10", "zookeeper-3.6.4"), ("nova-16.0.0", "nova-19.0.0"), ("nova-19.0.0", "nova-21.0.0")]
+RELEASES = [
+    ("zookeeper-3.5.10", "zookeeper-3.6.4"),
+    ("nova-16.0.0", "nova-19.0.0"),
+    ("nova-19.0.0", "nova-21.0.0"),
+]
 
 
 def run(inputs: Inputs) -> Iterator[Figure]:
@@ -37,7 +41,9 @@ def _hashes_by_identity(library: Library) -> dict[Hashable, set[str]]:
     hashes = defaultdict(set)
     for each in library.statements:
         if not each.retired:
-            hashes[each.site.scope, each.site.function, literal_text(each.site.wordings)].add(each.pattern_hash)
+            hashes[each.site.scope, each.site.function, literal_text(each.site.wordings)].add(
+                each.pattern_hash
+            )
     return dict(hashes)
 
 

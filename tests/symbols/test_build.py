@@ -14,7 +14,9 @@ from linestamp_symbols.build import build
 from linestamp_symbols.errors import SymbolsError
 from tests.support.sites import texts, write_tree
 
-CART = b"import logging\nlog = logging.getLogger(__name__)\n\ndef add(item):\n    log.info('added %s', item)\n"
+CART = (
+    b"import logging\nlog = logging.getLogger(__name__)\n\ndef add(item):\n    log.info('added %s', item)\n"
+)
 SHOP = {"shop/__init__.py": b"", "shop/cart.py": CART}
 
 
@@ -186,8 +188,12 @@ def test_workers_give_what_one_process_gives(tmp_path, monkeypatch):
 def test_the_code_around_twins_carries_their_hashes(tmp_path):
     def release(*errors):
         handlers = "".join(f"    except {each}:\n        logging.error('sync failed')\n" for each in errors)
-        return write_tree(tmp_path, {"sync.py": f"import logging\ndef sync():\n    try:\n        go()\n{handlers}"})
+        return write_tree(
+            tmp_path, {"sync.py": f"import logging\ndef sync():\n    try:\n        go()\n{handlers}"}
+        )
 
     first = build([release("OSError", "KeyError")]).library
     second = build([release("TimeoutError", "OSError", "KeyError")], previous=first).library
-    assert [each.pattern_hash for each in second.statements[1:]] == [each.pattern_hash for each in first.statements]
+    assert [each.pattern_hash for each in second.statements[1:]] == [
+        each.pattern_hash for each in first.statements
+    ]

@@ -14,7 +14,7 @@ from linestamp_symbols.jvm.naming import function_of, scope_of
 from linestamp_symbols.jvm.scan import scan_class
 from linestamp_symbols.source.extract import link
 from tests.support.programs import need
-from tests.support.sites import texts
+from tests.support.sites import texts, write_tree
 
 SOURCE = Path(__file__).parent / "java"
 COMPILERS = {"builders": ["--release", "8", "-g"], "invokedynamic": ["--release", "11"]}
@@ -66,7 +66,9 @@ def test_each_statement_is_found_with_its_text_level_and_logger(classes):
 def test_classes_and_source_give_the_same_hashes_and_lines(classes):
     def identities(path):
         found = statements(path, wrappers=["Ledger.note:2:warn"])
-        return [(s.pattern_hash, texts(s), s.site.scope, s.site.file, s.site.line, s.site.level) for s in found]
+        return [
+            (s.pattern_hash, texts(s), s.site.scope, s.site.file, s.site.line, s.site.level) for s in found
+        ]
 
     assert identities(classes) == identities(SOURCE)
     assert "entry booked" in [text for _, text, *_ in identities(classes)]
@@ -90,13 +92,23 @@ def test_a_twin_put_first_does_not_shift_the_others(classes, tmp_path):
     cart.write_bytes(cart.read_bytes().replace(first.encode(), (added + first).encode()))
     old = build([classes]).library
     new = statements(compiled(source, tmp_path / "classes"), previous=old)
-    before, after = ([s.pattern_hash for s in each if texts(s) == "checkout failed"] for each in (old.statements, new))
+    before, after = (
+        [s.pattern_hash for s in each if texts(s) == "checkout failed"] for each in (old.statements, new)
+    )
     assert after[1:] == before
 
 
 def test_classes_without_debug_information_still_give_their_texts(tmp_path):
     found = {texts(each) for each in statements(compiled(SOURCE, tmp_path, "-g:none"))}
     assert found == {texts(each) for each in statements(SOURCE)}
+
+
+def test_a_message_that_an_anonymous_class_supplies_is_found(tmp_path):
+    source = """class Lazy { void f(java.util.logging.Logger log, int n) {
+        log.info(new java.util.function.Supplier<String>() { public String get() { return n + " left"; } });
+    } }"""
+    classes = compiled(write_tree(tmp_path / "source", {"Lazy.java": source}), tmp_path / "classes")
+    assert [(each.site.function, texts(each)) for each in statements(classes)] == [("f", "{} left")]
 
 
 @settings(max_examples=150)

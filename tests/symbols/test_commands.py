@@ -29,13 +29,17 @@ SECOND = """
 @pytest.fixture(scope="module")
 def releases(tmp_path_factory):
     folder = tmp_path_factory.mktemp("releases")
-    write_tree(folder, {"v1/cart.py": FIRST, "v1/test_cart.py": "", "v1/bad.py": "def (:", "v2/cart.py": SECOND})
+    write_tree(
+        folder, {"v1/cart.py": FIRST, "v1/test_cart.py": "", "v1/bad.py": "def (:", "v2/cart.py": SECOND}
+    )
     linestamp("symbols", "build", "v1", "--out", "v1.lib", "--name", "shop", cwd=folder)
     later = ("symbols", "build", "v2", "--name", "shop", "--wrapper", "audit:2:info")
     linestamp(*later, "--out", "v2.lib", "--previous", "v1.lib", cwd=folder)
     linestamp(*later, "--out", "fresh.lib", cwd=folder)
     hashes = {texts(each).split()[0]: each.pattern_hash for each in load(folder / "v1.lib").statements}
-    rules = "".join(f'[[rule]]\npattern = "{hashes[word]}"\naction = "drop"\n' for word in ("cache", "heartbeat"))
+    rules = "".join(
+        f'[[rule]]\npattern = "{hashes[word]}"\naction = "drop"\n' for word in ("cache", "heartbeat")
+    )
     write_tree(folder, {"rules.toml": rules})
     return folder, hashes
 
@@ -68,7 +72,9 @@ def test_a_failed_build_names_the_cause_and_writes_nothing(releases, flags, caus
 
 def test_diff_lists_changes_and_orphaned_rules(releases):
     folder, hashes = releases
-    done = linestamp("symbols", "diff", "v1.lib", "v2.lib", "--rules", "rules.toml", "--check", cwd=folder, check=False)
+    done = linestamp(
+        "symbols", "diff", "v1.lib", "v2.lib", "--rules", "rules.toml", "--check", cwd=folder, check=False
+    )
     assert done.returncode == 1
     assert "1 added, 1 removed, 1 reworded, 1 moved" in done.stdout
     assert f"Orphaned rules: 1\n  rule 2 (drop {hashes['heartbeat']})" in done.stdout

@@ -82,7 +82,9 @@ def test_a_move_keeps_the_hash(place):
 
 def test_a_common_text_in_unrelated_code_gets_a_new_hash():
     old = site("Unexpected exception", context=HERE)
-    assert not keeps_hash(old, site("Unexpected exception", "billing.tax", "rate", context=THERE, file="tax.py"))
+    assert not keeps_hash(
+        old, site("Unexpected exception", "billing.tax", "rate", context=THERE, file="tax.py")
+    )
 
 
 def test_short_texts_follow_their_class_through_a_rename():

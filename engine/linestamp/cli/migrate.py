@@ -59,13 +59,17 @@ class Migration(Data, kw_only=True):
 @with_settings("rules", "library")
 def migrate(
     settings: Settings,
-    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="A sample of logs; - is standard input.")],
+    logs: Annotated[
+        list[Path], typer.Argument(metavar="LOG...", help="A sample of logs; - is standard input.")
+    ],
     old_library: Annotated[
         list[Path] | None,
         typer.Option(metavar="LIB", help="What the rules were written for. Repeatable. Default: no library."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Write here, and leave the rule file as it is.")] = None,
-    widen: Annotated[bool, typer.Option("--widen", help="Copy a rule even if it then binds more lines.")] = False,
+    widen: Annotated[
+        bool, typer.Option("--widen", help="Copy a rule even if it then binds more lines.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the outcome and write nothing.")] = False,
     service: Annotated[str | None, typer.Option(help="For lines that name no service.")] = None,
     as_json: AsJson = False,
@@ -81,7 +85,9 @@ def migrate(
     if settings.rules is None or not (settings.library or old_library):
         raise LinestampError("give the rule file with --rules, and the new library with --library")
     now = datetime.now(UTC)
-    rules = {place: rule for place, rule in enumerate(load_rules(settings.rules).rules) if not rule.expired(now)}
+    rules = {
+        place: rule for place, rule in enumerate(load_rules(settings.rules).rules) if not rule.expired(now)
+    }
     before = load_matcher(msgspec.structs.replace(settings, library=tuple(old_library or ())))
     after, intake = load_matcher(settings), Intake()
     renames = _renames(settings, before, after, find_files(logs, service), intake)
@@ -95,7 +101,9 @@ def migrate(
         replace_file(target, text.encode())
 
     rows = [_row(move, after) for move in moves]
-    headline = f"Rules {'to add' if dry_run else 'added'}: {added:,}." + (f" Wrote {target}." if target else "")
+    headline = f"Rules {'to add' if dry_run else 'added'}: {added:,}." + (
+        f" Wrote {target}." if target else ""
+    )
     warnings = [*intake.warnings, *_warnings(moves, list(rules.values()))]
     if as_json:
         written = printable(str(target)) if target else None
@@ -111,7 +119,9 @@ def migrate(
     warn(warnings)
 
 
-def _renames(settings: Settings, before: Matcher, after: Matcher, files: list[LogFile], intake: Intake) -> Renames:
+def _renames(
+    settings: Settings, before: Matcher, after: Matcher, files: list[LogFile], intake: Intake
+) -> Renames:
     files = [_rereadable(file) for file in files]
     counts: Counter[tuple[str, str]] = Counter()
     olds = _hashes(settings, before, [dataclasses.replace(file) for file in files], Intake())
@@ -130,7 +140,9 @@ def _rereadable(file: LogFile) -> LogFile:
     return dataclasses.replace(file, opener=lambda: io.BufferedReader(io.BytesIO(data)), size=len(data))
 
 
-def _hashes(settings: Settings, matcher: Matcher, files: list[LogFile], intake: Intake) -> Iterator[list[str]]:
+def _hashes(
+    settings: Settings, matcher: Matcher, files: list[LogFile], intake: Intake
+) -> Iterator[list[str]]:
     """As `linestamp stamp` gives them, a block at a time."""
     pipeline = Pipeline(settings, matcher, live=False, forward=False)
     writer, decoder = StampWriter(pipeline), msgspec.json.Decoder(_Stamp)
@@ -152,7 +164,9 @@ def _with_copies(path: Path, moves: list[Move]) -> tuple[str, int]:
         fields = {key.lower(): value for key, value in tables[move.place].items() if key.lower() != "id"}
         return fields | {"pattern": move.to}
 
-    return editor.adding([copy(move) for move in copies.values()], "migrate", iso(int(time.time()))), len(copies)
+    return editor.adding([copy(move) for move in copies.values()], "migrate", iso(int(time.time()))), len(
+        copies
+    )
 
 
 def _row(move: Move, matcher: Matcher) -> Migrated:
@@ -168,7 +182,8 @@ def _warnings(moves: list[Move], rules: list[Rule]) -> Iterator[str]:
         others = f"{move.other_lines:,} other lines of the sample, which are also {move.to}"
         if move.outcome == "would widen":
             fallback = ' Until then its lines fall under the "*" rule.' * has_catch_all
-            yield f"{rule} was not copied: it would bind {others}. Add it with a `where`, or use --widen.{fallback}"
+            remedy = f"Add it with a `where`, or use --widen.{fallback}"
+            yield f"{rule} was not copied: it would bind {others}. {remedy}"
         elif move.outcome == "widened" or (move.outcome == "unchanged" and move.other_lines):
             yield f"{rule} now also binds {others}."
     if any(move.outcome == "carried" and move.rule.discards for move in moves):

@@ -23,6 +23,8 @@ class Flow:
         for each in self._instructions:
             if each.op is Op.LOAD or each.op is Op.STORE:
                 self._uses[each.op, each.operand].append(each.offset)
+            elif each.op is Op.PUT_FIELD:
+                self._uses[Op.STORE, -each.operand].append(each.offset)
             for target in each.targets:
                 if target <= each.offset:
                     self._loops[target] = each.offset

@@ -21,7 +21,7 @@ Slot: TypeAlias = Value | Made | int
 class Frame:
     stack: list[Slot] = field(default_factory=list)
     locals: dict[int, Slot] = field(default_factory=dict)
-    """References only; what is missing is unknown."""
+    """References only; what is missing is unknown. Below zero are string fields of `this`."""
     contents: dict[Made, Value] = field(default_factory=dict)
 
     def copy(self) -> Frame:

@@ -18,6 +18,8 @@ from linestamp_symbols.source.values import HOLE, TEXT, Hole, Param, Ref, Value,
 
 _WIDTH = {"J": 2, "D": 2, "V": 0}
 _LOGGER_FACTORIES = ("getLogger", "getLog", "getFormatterLogger")
+_STRING = "Ljava/lang/String;"
+_THIS = Ref("this")
 _CLASS_LITERAL = ".class"
 # The name of the logger in a field is kept as a constant, which the linker can find from other classes.
 _LOGGER_NAME = "#logger"
@@ -53,7 +55,7 @@ class Interpreter:
         known = self._file.tables(method).parameter_names
         # Without debug information, any string may be a message.
         called = tuple(
-            known.get(local, "string" if kind == "Ljava/lang/String;" else f"arg{local}")
+            known.get(local, "string" if kind == _STRING else f"arg{local}")
             for local, kind in zip(_locals_of(method), types, strict=True)
         )
         self._scan.functions.append(Function(method.name, self._holder, called, method.is_variadic))
@@ -63,10 +65,16 @@ class Interpreter:
         )
         if naming.is_accessor(method.name) and isinstance(result, Ref):
             self._scan.constants.append(Definition(method.name + _LOGGER_NAME, self._holder, result.logger))
+        if naming.is_supplier(self._file.name, method.name, method.descriptor) and isinstance(result, TEXT):
+            self._scan.constants.append(
+                Definition(naming.supplied_text(self._file.name), self._holder, result)
+            )
 
     def _run(self, method: Method, arguments: Sequence[Slot]) -> Value:
         """Gives what the method returns."""
         entry = Frame(locals=dict(zip(_locals_of(method), arguments, strict=False)))
+        if not method.is_static:
+            entry.locals[0] = _THIS
         tables = self._file.tables(method)
         for _, _, handler, caught in tables.handlers:
             if caught:
@@ -91,17 +99,15 @@ class Interpreter:
     def _step(self, frame: Frame, instruction: Instruction) -> None:
         offset, op, operand, effect, _, _ = instruction
         if op is Op.GET_FIELD:
-            frame.pop(effect[0])
-            field = self._file.member(operand)
-            if field.owner == self._file.name and field.name not in self._file.field_names:
-                field = field._replace(owner=self._file.superclass)
-                self._scan.imports[naming.simple_name(field.owner)] = naming.dotted(field.owner)
-            path = self._path(field)
-            frame.stack += _slots(field.descriptor, Ref(path, Ref(path + _LOGGER_NAME)))
+            field, is_own = self._file.member(operand), frame.pop(effect[0]) == [_THIS]
+            assigned = frame.locals.get(-operand) if is_own else None
+            frame.stack += _slots(field.descriptor, self._field(field) if assigned is None else assigned)
         elif op is Op.PUT_FIELD:
             field = self._file.member(operand)
-            self._define(field, frame.value(frame.pop(_WIDTH.get(field.descriptor, 1))[0]), not effect[0])
-            frame.pop(effect[0])
+            value = frame.value(frame.pop(_WIDTH.get(field.descriptor, 1))[0])
+            self._define(field, value, not effect[0])
+            if frame.pop(effect[0]) == [_THIS] and field.descriptor == _STRING:
+                frame.locals[-operand] = value
         elif op is Op.CONSTANT:
             constant = self._file.constant(operand)
             if isinstance(constant, ClassName):
@@ -116,8 +122,8 @@ class Interpreter:
             taken = frame.pop(effect[0])
             frame.stack += [taken[index] for index in effect[1:]]
         elif op is Op.NEW:
-            is_followed = self._file.class_name(operand) in (*text.BUILDERS, text.MESSAGE)
-            frame.stack.append(Made(offset) if is_followed else HOLE)
+            made = self._file.class_name(operand)
+            frame.stack.append(Made(offset) if made in (*text.BUILDERS, text.MESSAGE) else _instance(made))
         elif op is Op.NEW_ARRAY:
             frame.stack[-1:] = [Made(offset)]
             frame.contents[Made(offset)] = items(())
@@ -157,12 +163,11 @@ class Interpreter:
         path, logger = self._path(method), receiver.logger if isinstance(receiver, Ref) else ""
         if isinstance(receiver, Ref):
             as_written = f"{receiver.path}.{method.name}"
-            if (
-                names.is_logger(receiver.path)
-                or receiver.path.startswith("System.")
-                or self._is_named(as_written)
-            ):
+            if names.is_logger(receiver.path) or self._is_named(as_written):
                 path = as_written[-limits.MAX_CALL_PATH :]
+            elif method.owner == "java/io/PrintStream":
+                is_standard = receiver.path.startswith("System.")
+                path = as_written if is_standard else f"{names.last_name(receiver.path)}.{method.name}"
         if method.name != "<init>":
             self._scan.functions[self._owner].calls += 1
         if self._may_log(method) and not all(isinstance(each, Hole) for each in args):
@@ -188,6 +193,15 @@ class Interpreter:
                 self._depth -= 1
         frame.stack += _slots(returns, result)
 
+    def _field(self, field: Member) -> Value:
+        if field.name == "INSTANCE" and naming.supplied_text(field.owner):
+            return _instance(field.owner)
+        if field.owner == self._file.name and field.name not in self._file.field_names:
+            field = field._replace(owner=self._file.superclass)
+            self._scan.imports[naming.simple_name(field.owner)] = naming.dotted(field.owner)
+        path = self._path(field)
+        return Ref(path, Ref(path + _LOGGER_NAME))
+
     def _define(self, field: Member, value: Value, is_static: bool) -> None:
         if isinstance(value, Ref) and value.path == "logger()":
             self._scan.constants.append(Definition(field.name + _LOGGER_NAME, self._holder, value.logger))
@@ -198,6 +212,10 @@ class Interpreter:
         if member.owner == self._file.name:
             return member.name
         return f"{naming.simple_name(member.owner)}.{member.name}"
+
+
+def _instance(class_name: str) -> Value:
+    return Ref(name) if (name := naming.supplied_text(class_name)) else HOLE
 
 
 def _is_text(value: Value) -> bool:

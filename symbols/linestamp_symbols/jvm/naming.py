@@ -30,6 +30,16 @@ def is_lambda(method_name: str) -> bool:
     return _LAMBDA.fullmatch(method_name) is not None
 
 
+def supplied_text(class_name: str) -> str:
+    """Names, as a constant, the text that an anonymous class supplies. Kotlin 1 makes one of `info { }`."""
+    return f"{class_name}#text".upper() if class_name.rpartition("$")[2].isdigit() else ""
+
+
+def is_supplier(class_name: str, method_name: str, descriptor: str) -> bool:
+    returns_text = descriptor in ("()Ljava/lang/String;", "()Ljava/lang/Object;")
+    return returns_text and method_name in ("get", *_CLOSURE_METHODS) and bool(supplied_text(class_name))
+
+
 def is_accessor(method_name: str) -> bool:
     """Before Java 11, an inner class reads a private field of its outer class through one."""
     return method_name.startswith("access$")

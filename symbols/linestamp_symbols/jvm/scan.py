@@ -44,11 +44,15 @@ def _scan(file: ClassFile, wrappers: Sequence[str]) -> tuple[Scan, Outline]:
         for index, method in file.called_methods()
         if may_log(method) or _makes_logger(method)
     }
-    if not telling:
+    if not (telling or naming.supplied_text(file.name)):
         return scan, {}
     methods = list(file.methods())
     worth_a_run = {method for method in methods if not telling.isdisjoint(_CALL.findall(method.code))}
-    worth_a_run.update(method for method in methods if naming.is_accessor(method.name))
+    worth_a_run.update(
+        method
+        for method in methods
+        if naming.is_accessor(method.name) or naming.is_supplier(file.name, method.name, method.descriptor)
+    )
     has_telling_lambda = any(naming.is_lambda(method.name) for method in worth_a_run)
     interpreter = Interpreter(file, scan, may_log, lambda path: any(each.fits(path) for each in named))
     for method in methods:
