@@ -135,6 +135,8 @@ def _cascade(world: _World, onset: int) -> Run:
     leads = sorted(random.choice([30, 60, 120, 180, 300], random.integers(1, 4), replace=False), reverse=True)
     if random.random() < 0.3:
         leads = [lead * random.uniform(1, 1.12) for lead in leads]
+    elif random.random() < 0.15:  # each link leads the next, not the anchor, by its lag
+        leads = list(np.cumsum(leads[::-1])[::-1])
     causes = [involved(f"cause_{n}", lead, random.choice(["INFO", "WARN", "ERROR"])) for n, lead in enumerate(leads)]
     for n in range(random.integers(0, 7)):
         involved(f"decoy_{n}", -random.choice([0, 0, 30, 60, 120, 240]), random.choice(["INFO", "WARN", "ERROR"]))

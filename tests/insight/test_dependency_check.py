@@ -75,7 +75,7 @@ def test_blocked(check, content):
         panel('{app="payment", job="gateway"} |= "disk full"'),
         panel('{app="pay"} |= "connection timeout"'),
         panel('{app="pay"} |= "gateway timeout from upstream"'),
-        panel('sum(rate(gateway_requests_total{pattern="LABEL_more"}[5m]))'),
+        panel('sum(rate(gateway_requests_total{pattern="cart_order_failed"}[5m]))'),
         '{"timeout": 30, "order": "desc", "title": "Payment", "retries": 3}',
         "- alert: Slow\n  expr: up == 0\n  for: 5m\n  annotations:\n    summary: Wait for the order\n",
         "search = index=gateway disk timeout | stats count",

@@ -38,7 +38,7 @@ def change_of(baseline: float, current: float, *, new: bool = False) -> Change:
     rates = significant(baseline), significant(current)
     if rates[0] <= BASELINE_GUARD:
         return Change("new" if new else "emerging" if current > 2 * baseline else "rare", *rates)
-    growth = round(100 * (current - baseline) / baseline, 1)
+    growth = round(float(100 * (current - baseline) / baseline), 1)
     return Change(
         "steady" if abs(growth) < _STEADY_PERCENT else "rise" if growth > 0 else "fall", *rates, growth
     )

@@ -1,14 +1,14 @@
 """The core of a plan. `replay` ends with one too, so nothing here loads numpy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from linestamp import limits_insight as limits
-from linestamp.insight.forecast import Forecaster
 from linestamp.insight.in_force import SPARE_ERRORS
 from linestamp.insight.volumes import ERRORS, Volume, percent, volume_of
+from linestamp.meter.source import Row
 from linestamp_symbols.identity import is_hash
 
 
@@ -34,15 +34,18 @@ class Cuts(Struct):
 def fewest_cuts(
     total: Volume,
     target_percent: float,
-    forecaster: Forecaster,
+    sent_on: Callable[[Iterable[Row]], float],
     protected: Mapping[str, str] | None = None,
     template_bytes: int = 0,
 ) -> Cuts:
-    """Offload the largest patterns, errors aside, until the target is met. `protected` gives reasons by hash."""
+    """Offload the largest patterns, errors aside, until the target is met.
+
+    `sent_on` gives the bytes that series send on as things stand. `protected` gives reasons, by hash.
+    """
     goal = total.bytes * target_percent / 100
-    saved = before = total.bytes - template_bytes - forecaster.as_things_stand(total.rows)
+    saved = before = total.bytes - template_bytes - sent_on(total.rows)
     volumes = volume_of(row for row in total.rows if row.severity not in ERRORS).split("pattern_hash")
-    gains = {name: forecaster.as_things_stand(one.rows) for name, one in volumes.items() if is_hash(name)}
+    gains = {name: sent_on(one.rows) for name, one in volumes.items() if is_hash(name)}
     chosen: list[Cut] = []
     left_alone = {}
     for name, gain in sorted(gains.items(), key=lambda item: -item[1]):

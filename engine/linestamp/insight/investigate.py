@@ -57,10 +57,12 @@ def investigate(
             return look.nothing("investigate", data, f"of {name} ", present(anchor=name, service=service))
         inquiry = Inquiry(look, anchors, scope, {name: one.worst_level for name, one in volumes.items()})
         report = _Report(look, catalog, volumes, data)
-        if acute := inquiry.acute():
-            report.acute(acute)
-        elif drifts := inquiry.drifts():
+        acute = inquiry.acute()
+        if (acute is None or acute.is_slight) and (drifts := inquiry.drifts()):
+            acute = None
             report.drift(inquiry.timeline, drifts)
+        elif acute:
+            report.acute(acute)
         report.stirrings(inquiry.timeline, inquiry.stirrings(anchors_only=data.shape == "flat"), anchors)
         data.resolution_seconds = (acute or inquiry).timeline.step
         data.patterns_compared = len((acute or inquiry).timeline.hashes)
@@ -107,13 +109,12 @@ class _Report:
         data, timeline, links = self._data, acute.timeline, acute.links
 
         def moved(move: Move, since: float) -> dict[str, Any]:
-            base, level, _ = acute.scanner.levels(move)
-            return self._fields(timeline, move.row, base / timeline.block_seconds, level / timeline.block_seconds, since)
+            return self._fields(timeline, move.row, move.base / timeline.block_seconds, move.level / timeline.block_seconds, since)
 
         data.shape, data.symptom = "acute", Finding(**moved(acute.symptom.move, links.onset.time))
         for mover in links.chain:
             chain = mover.chain * (_IF_ROUTINE if acute.may_be_routine else 1)
-            stat, lag, chain = (round(min(1, score), 3) for score in (mover.stat, mover.lag, chain))
+            stat, lag, chain = (round(min(1.0, float(score)), 3) for score in (mover.stat, mover.lag, chain))
             source = self._catalog.location(timeline.hashes[mover.move.row])
             scores: dict[str, Any] = {"stat": stat, "lag": lag, "chain": chain, "confidence": round(stat * lag * chain, 9)}
             data.chain.append(Link(**moved(mover.move, mover.onset.time), lead_seconds=mover.lead_seconds, source=source, **scores))
@@ -173,17 +174,17 @@ def _headline(data: Investigation, subject: str) -> str:
     head = data.chain[0]
     return (
         f"{text} {head.pattern} in {head.service} moved first: {head.direction}, {head.change.in_words}, "
-        f"{duration_text(head.lead_seconds)} earlier, with confidence {head.confidence:.2f}."
+        f"{duration_text(head.lead_seconds)} earlier, with confidence {head.confidence:.2f}{' (weak)' * (head.confidence < 0.4)}."
     )
 
 
 def _next_steps(data: Investigation, look: Survey, volumes: dict[str, Volume]) -> list[Action]:
     found: list[Finding | None] = [*data.chain[:1], *data.drifting[:1], data.symptom, *data.emerging[:1]]
-    first = next(filter(None, found), None)
-    if first is None:
+    name = next((one.pattern_hash for one in found if one), data.anchor)
+    if name not in volumes:
         return []
-    chosen = {"pattern_hash": first.pattern_hash, **look.arguments}
+    label, chosen = volumes[name].chief("pattern"), {"pattern_hash": name, **look.arguments}
     return [
-        Action("retriever_query", chosen, f"Read the lines of {first.pattern} that rules withheld, if any."),
-        Action("pattern_trend", chosen, f"See {first.pattern} over time."),
+        Action("retriever_query", chosen, f"Read the lines of {label} that rules withheld, if any."),
+        Action("pattern_trend", chosen, f"See {label} over time."),
     ]

@@ -83,7 +83,7 @@ def plan(
         catalog, in_force = Catalog(settings, look.source), InForce(settings)
         templates = 0 if service else look.source.books(look.window).template_bytes
         protected = _protected(settings, catalog, in_force, total, exclude or [], look.warnings)
-    cuts = fewest_cuts(total, goal, Forecaster(settings, in_force), protected, templates)
+    cuts = fewest_cuts(total, goal, Forecaster(settings, in_force).as_things_stand, protected, templates)
     price, saved, chosen = price_of(settings, price_per_gb), cuts.saved_bytes, cuts.chosen
     shares = percent(saved, total.bytes), percent(cuts.saved_bytes_before, total.bytes)
     data.forecast = PlanForecast(

@@ -1,4 +1,4 @@
-"""Times and durations as people and agents write them. Seconds since the epoch, unless a name says otherwise."""
+"""Times and durations as people and agents write them. In seconds, unless a name says otherwise."""
 
 import re
 import time
@@ -76,10 +76,10 @@ def iso(seconds: float) -> str:
 
 
 def duration_text(seconds: float) -> str:
-    """The two largest units of a duration: `90` is `1m30s`."""
+    """The largest unit of a duration and the next: `90` is `1m30s`, and a day and a second is `1d`."""
     left, parts = round(seconds), []
     for unit in "dhms":
         count, left = divmod(left, _UNITS[unit])
-        if count:
-            parts.append(f"{count}{unit}")
+        if count or parts:
+            parts.append(f"{count}{unit}" if count else "")
     return "".join(parts[:2]) or "0s"

@@ -7,7 +7,7 @@ import base64
 import importlib
 import inspect
 from collections.abc import Callable
-from importlib.metadata import version
+from importlib.metadata import distributions
 from typing import Any
 
 import anyio
@@ -141,7 +141,7 @@ def serve(settings_for: SettingsFor, *, allow_writes: bool) -> None:
     tools = Tools(settings_for, allow_writes=allow_writes)
     server: Server[Any] = Server(
         "linestamp",
-        version=version("linestamp"),
+        version=next((found.version for found in distributions(name="linestamp")), ""),
         instructions=INSTRUCTIONS,
         on_list_tools=tools.list,
         on_call_tool=tools.call,

@@ -17,8 +17,8 @@ from pathlib import Path
 
 import msgspec
 
+from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
-from linestamp_symbols.library import zstd  # type: ignore[attr-defined]
 
 FILE_NAME = "history.sqlite"
 FORMAT_VERSION = 1

@@ -24,10 +24,16 @@ _SYMPTOMS_TRIED = 3
 
 class Acute(Struct):
     timeline: Timeline
-    scanner: Scanner
     symptom: Symptom
     links: Links
     may_be_routine: bool
+
+    @property
+    def is_slight(self) -> bool:
+        """A short or modest move with no good lead. On top of a drift, the drift is the story."""
+        move = self.symptom.move
+        modest = move.novelty < 3 or (move.novelty < 8 and move.lasted * self.timeline.block_seconds < 300)
+        return modest and not any(link.stat * link.lag * link.chain >= 0.4 for link in self.links.chain)
 
 
 class Inquiry:
@@ -97,8 +103,8 @@ class Inquiry:
                 if links.ordinary and levels[symptom.move.row] < Level.ERROR:
                     continue
                 symptom, links = self._from_the_end(timeline, scanner, symptom, links)
-            routine = symptom.may_be_routine or self._happens_daily(timeline, scanner, symptom)
-            return Acute(timeline, scanner, symptom, links, routine)
+            routine = symptom.may_be_routine or self._happens_daily(timeline, symptom)
+            return Acute(timeline, symptom, links, routine)
         return None
 
     def _from_the_end(self, timeline: Timeline, scanner: Scanner, symptom: Symptom, links: Links) -> tuple[Symptom, Links]:
@@ -108,12 +114,12 @@ class Inquiry:
             return symptom, links
         levels = self._levels_of(timeline)
         follower = max(followers, key=lambda mover: (levels[mover.move.row], mover.plausibility))
-        later = symptom_of(timeline, scanner, follower.move)
+        later = symptom_of(timeline, follower.move)
         return (later, find_links(timeline, scanner, later, levels)) if later else (symptom, links)
 
-    def _happens_daily(self, timeline: Timeline, scanner: Scanner, symptom: Symptom) -> bool:
+    def _happens_daily(self, timeline: Timeline, symptom: Symptom) -> bool:
         """Whether the pattern made much the same move at the same time yesterday."""
-        base, level, lasted = scanner.levels(symptom.move)
+        base, level, lasted = symptom.move.base, symptom.move.level, symptom.move.lasted
         start = (timeline.time_of(symptom.move.block) - DAY) // 300 * 300
         window = Window(start - 1_200, start + 900)
         if self._look.watched_seconds(window) < window.seconds:

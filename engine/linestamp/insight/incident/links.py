@@ -1,7 +1,7 @@
 """Which patterns moved before a symptom, with it, or after it.
 
-Among many patterns some always move by chance. The other moves of the same timeline, made while the symptom
-was calm, show how often: a lead counts for little if moves as convincing happen all the time.
+Among many patterns some always move by chance. A real link follows the symptom's whole course, shifted by its
+lead, and does little else. Moves at other times show how often chance produces that.
 """
 
 from collections.abc import Sequence
@@ -9,20 +9,23 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from linestamp.insight.incident.moves import BEFORE, Move, Scanner
-from linestamp.insight.incident.onset import Onset, onset_of
-from linestamp.insight.incident.symptom import Symptom
+from linestamp.insight.incident.moves import BEFORE, Mask, Move, Scanner
+from linestamp.insight.incident.onset import Onset, is_gradual, onset_of
+from linestamp.insight.incident.symptom import Symptom, fit_of
 from linestamp.insight.incident.timeline import Timeline
 from linestamp_symbols.model import Level
 
 LAGS = (30, 60, 120, 180, 300)
-"""One link leads the next by up to the last of these."""
-_SLACK_SECONDS = 45
+_ONE_LAG = LAGS[-1] + 50
+"""The furthest that one link may lead the next."""
 _REACH_SECONDS = 900
-"""How far a chain of links may reach back from the symptom."""
+"""The furthest that a chain may reach back."""
+_GRADUAL_SECONDS = 600
 _TIMED = 300
-_PLAUSIBLE = 0.3
-_PARTS = 8
+_PLAUSIBLE = 0.1
+_GOOD_ODDS = 2
+_TRIGGER_FIT = 0.55
+"""The most that a move can score which sets an incident off but does not follow its course."""
 
 
 class Mover(Struct):
@@ -34,16 +37,19 @@ class Mover(Struct):
     leads: bool
     stat: float
     lag: float
-    not_chance: float
-    crowd: float = 1
+    fit: float = 0
+    odds: float = 0
+    """That it is part of the incident, against chance."""
+    distinction: float = 1
+    """Below 1 for one of a crowd, or where the symptom itself is little more than chance."""
 
     @property
     def chain(self) -> float:
-        return self.not_chance * self.crowd
+        return self.odds / (1 + self.odds) * self.distinction
 
     @property
     def plausibility(self) -> float:
-        return self.stat * self.not_chance * (self.lag if self.leads else 1)
+        return self.stat * self.odds / (1 + self.odds)
 
 
 class Links(Struct):
@@ -52,45 +58,50 @@ class Links(Struct):
     others: list[Mover]
     """Those that moved with the symptom or after it."""
     ordinary: bool
-    """Other patterns make moves like the symptom's all the time."""
+    """Other patterns make moves like the symptom's at other times."""
 
 
 def find_links(timeline: Timeline, scanner: Scanner, symptom: Symptom, levels: Sequence[Level]) -> Links:
-    anchor, per_block = symptom.move, timeline.block_seconds
-    onset = onset_of(timeline, scanner, anchor)
-    blocks = np.arange(timeline.length)
-    earliest = timeline.block_at(onset.time - _REACH_SECONDS)
-    latest = timeline.block_at(onset.time + LAGS[-1] + _SLACK_SECONDS)
-    recovered = int(np.flatnonzero(symptom.active)[-1]) + 2 * LAGS[-1] // per_block
-    calm = (blocks < earliest) | (blocks > recovered)
-    zone = (blocks >= earliest) & (blocks <= latest)
-    rivals = _Rivals(scanner, symptom, levels, [move for move in scanner.moves(~zone, calm) if move.row != anchor.row])
-    moves = sorted((move for move in scanner.moves(zone, calm) if move.row != anchor.row), key=lambda move: -move.novelty)
-    share_of_time = LAGS[-1] / per_block / max(BEFORE, timeline.length - zone.sum())
-    like_symptom = rivals.as_convincing_as(anchor)
-    movers = []
-    for move in moves[:_TIMED]:
-        by_chance = share_of_time * (rivals.as_convincing_as(move) + rivals.unseen(move))
-        mover = _timed(timeline, move, onset_of(timeline, scanner, move), onset)
-        mover.not_chance = 1 / (1 + 8 * by_chance * (1 + like_symptom))
-        movers.append(mover)
-    movers = [mover for mover in movers if mover.plausibility >= _PLAUSIBLE]
+    anchor, blocks = symptom.move, np.arange(timeline.length)
+    onset = onset_of(timeline, anchor)
+    near, far = (timeline.block_at(onset.time - seconds) for seconds in (_ONE_LAG + 30, _REACH_SECONDS))
+    zone = (blocks >= near) & (blocks <= timeline.block_at(onset.time + _ONE_LAG))
+
+    def moves_in(where: Mask) -> list[Move]:
+        moves = sorted(scanner.moves(where, symptom.echoes), key=lambda move: -move.novelty)[: 2 * _TIMED]
+        return [move for move in moves if move.row != anchor.row and not is_gradual(timeline, move, _GRADUAL_SECONDS)]
+
+    moves, elsewhere = moves_in(zone), moves_in(~zone)
+    involved = {move.row for move in moves}
+    rivals = _Rivals(timeline, symptom, levels, [move for move in elsewhere if move.row not in involved])
+    like_symptom = rivals.count(anchor, fit_of(timeline, anchor, symptom.active))
+    share_of_time = LAGS[-1] / timeline.block_seconds / max(BEFORE, timeline.length - zone.sum())
+    best: dict[int, Mover] = {}
+    for move in [*moves[:_TIMED], *(move for move in elsewhere if far <= move.block < near)]:
+        mover = _timed(timeline, move, onset_of(timeline, move), onset)
+        mover.fit = rivals.fit(move, anchor.block - round(mover.lead / timeline.block_seconds))
+        by_chance = share_of_time * rivals.count(move, mover.fit) + 0.01
+        mover.odds = float(np.exp(7 * (mover.fit - 1)) * min(move.novelty, 12) ** 0.6 / 3) / by_chance
+        if move.row not in best or mover.plausibility > best[move.row].plausibility:
+            best[move.row] = mover
+    movers = [mover for mover in best.values() if mover.plausibility >= _PLAUSIBLE]
+    remarkable = _size_score(anchor) * min(1, 0.4 + symptom.active.sum() * timeline.block_seconds / 300) / (1 + like_symptom / 2)
     leads = np.array([mover.lead for mover in movers])
     for mover in movers:
         # A few statements of one code path move together. A crowd that moves as one points at none of them.
-        mover.crowd = min(1.0, float(np.sqrt(3 / (abs(leads - mover.lead) <= 15).sum())))
-    others = [mover for mover in movers if not mover.leads and abs(mover.lead) <= LAGS[-1] + _SLACK_SECONDS]
+        mover.distinction = remarkable * min(1.0, float(np.sqrt(3 / (abs(leads - mover.lead) <= 15).sum())))
+    others = [mover for mover in movers if not mover.leads and abs(mover.lead) <= _ONE_LAG]
     return Links(onset, _chain([mover for mover in movers if mover.leads]), others, like_symptom >= 1)
 
 
 def _chain(leaders: list[Mover]) -> list[Mover]:
     """Earliest first. Each link is within one lag of the next, and not far weaker than the best."""
     chain: list[Mover] = []
+    enough = min(_GOOD_ODDS, max((mover.odds for mover in leaders), default=0) / 8)
     for mover in sorted(leaders, key=lambda mover: mover.lead):
         reached = chain[-1].lead if chain else 0
-        best = max((link.plausibility for link in chain), default=0)
-        needed = best * (0.5 if mover.lead <= LAGS[-1] + _SLACK_SECONDS else 0.8)
-        if mover.lead <= reached + LAGS[-1] + _SLACK_SECONDS and mover.plausibility >= needed:
+        needed = enough if mover.lead <= _ONE_LAG else 5 * _GOOD_ODDS
+        if mover.odds >= needed and mover.lead <= reached + _ONE_LAG:
             chain.append(mover)
     return chain[::-1]
 
@@ -104,44 +115,40 @@ def _timed(timeline: Timeline, move: Move, own: Onset, symptom: Onset) -> Mover:
     ahead = leads >= distinct
     lag = float(weights[ahead & (abs(leads - lead) <= max(LAGS[0], timeline.step, lead / 3))].sum())
     nearest = min(LAGS, key=lambda tested: abs(tested - lead))
-    spread = float(np.sqrt(weights @ (leads - lead) ** 2))
+    spread = float(np.sqrt((weights * (leads - lead) ** 2).sum()))
     fits_tested = lead >= distinct and abs(nearest - lead) <= max(timeline.step, min(spread, lead / 4))
     seconds = nearest if fits_tested else round(lead / timeline.step) * timeline.step
-    stat = 1 - float(np.exp(-2 * (move.novelty - 1))) if move.novelty > 1 else 0
-    return Mover(move, own, lead, seconds, weights[ahead].sum() > 0.5, stat, lag, 1)
+    return Mover(move, own, lead, seconds, bool(weights[ahead].sum() > 0.5), _size_score(move), lag)
+
+
+def _size_score(move: Move) -> float:
+    return 1 - float(np.exp(-1.5 * (move.novelty - 1)))
 
 
 class _Rivals:
     """Moves made at other times."""
 
-    def __init__(self, scanner: Scanner, symptom: Symptom, levels: Sequence[Level], moves: list[Move]) -> None:
-        self._scanner, self._levels = scanner, levels
-        offsets = np.flatnonzero(symptom.active)[: 3 * BEFORE] - symptom.move.block
-        self._parts = np.array_split(offsets, max(1, min(_PARTS, len(offsets) // 2)))
-        self._brief = len(offsets) < BEFORE // 2
-        moves = sorted(moves, key=lambda move: -move.novelty)[: 3 * _TIMED]
+    def __init__(self, timeline: Timeline, symptom: Symptom, levels: Sequence[Level], moves: list[Move]) -> None:
+        self._timeline, self._symptom, self._levels = timeline, symptom, levels
+        self._rows = np.array([move.row for move in moves], int)
         self._novelty = np.array([move.novelty for move in moves])
-        self._support = np.array([self._support_of(move) for move in moves])
+        self._fits = np.array([self.fit(move, move.block) for move in moves])
         self._severe = np.array([levels[move.row] >= Level.WARN for move in moves], bool)
 
-    def as_convincing_as(self, move: Move) -> float:
-        strength = np.minimum(1, (self._novelty / min(move.novelty, 4)) ** 2)
-        alike = self._support >= self._support_of(move) - 0.2
+    def count(self, move: Move, fit: float) -> float:
+        """How many other patterns made a move as convincing. Those that came close count in part."""
+        strength = np.minimum(1, (self._novelty / min(move.novelty, 12)) ** 1.5)
+        likeness = np.exp(np.minimum(0, 10 * (self._fits - fit))) * (self._rows != move.row)
         severity = np.where(self._severe | (self._levels[move.row] < Level.WARN), 1, 0.3)
-        return float((strength * alike * severity).sum())
+        by_row = np.zeros(len(self._levels))
+        np.maximum.at(by_row, self._rows, strength * likeness * severity)
+        return float(by_row.sum())
 
-    def unseen(self, move: Move) -> float:
-        """Brief moves are common enough that seeing none elsewhere proves little."""
-        passing = 1 - self._support_of(move)
-        return 0.3 * self._brief + 6 * passing**2 * min(1, 0.3 + len(self._novelty) / 3)
-
-    def _support_of(self, move: Move) -> float:
-        """The share of the symptom's course that this move, shifted to the same start, keeps up with."""
-        values, (base, level, _) = self._scanner.blocks[move.row], self._scanner.levels(move)
-        noise = self._scanner.dispersion[move.row, 0] * np.sqrt(base + 0.1)
-        kept_up = [
-            move.sign * (part.mean() - base) > min(abs(level - base) / 2, max(2 * noise / np.sqrt(len(part)), 0.15 * abs(level - base)))
-            for offsets in self._parts
-            if len(part := values[move.block + offsets[move.block + offsets < len(values)]])
-        ]
-        return float(np.mean(kept_up))
+    def fit(self, move: Move, start: int) -> float:
+        """How well the symptom's course, moved to start at this block, explains the pattern."""
+        blocks, active = np.arange(self._timeline.length), self._symptom.active
+        shifted = active[(blocks - start + self._symptom.move.block).clip(0, len(blocks) - 1)]
+        own = (blocks >= move.block) & (blocks < move.block + move.lasted)
+        lengths = sorted((own.sum(), max(1, shifted.sum())))
+        as_long = _TRIGGER_FIT + (0.95 - _TRIGGER_FIT) * lengths[0] / lengths[1]
+        return max(fit_of(self._timeline, move, shifted), as_long * fit_of(self._timeline, move, own))

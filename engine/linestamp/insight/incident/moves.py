@@ -5,7 +5,7 @@ is that contrast over the largest one that the same pattern showed at other time
 of any kind set their own bar, and no model of them is needed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -37,6 +37,10 @@ class Move(Struct, gc=False):
     novelty: float
     repeats: list[int]
     """Where the pattern made moves about as large, this one included."""
+    base: float
+    level: float
+    """Counts in a block, before the move and during it."""
+    lasted: int
 
 
 class Scanner:
@@ -50,6 +54,7 @@ class Scanner:
         reach = 3 * self.dispersion * np.sqrt(middle + 0.5)
         clipped = blocks.clip(middle - reach, middle + reach)
         usual = clipped[:, : early.shape[1]].mean(axis=1, keepdims=True)
+        self.usual = usual[:, 0]
         self._views = list(self._contrasts(clipped, usual))
 
     def _contrasts(self, clipped: Floats, usual: Floats) -> Iterator[tuple[int, NDArray[np.intp], Floats]]:
@@ -71,51 +76,90 @@ class Scanner:
                 rows = np.flatnonzero(abs(contrast).max(axis=1) > _CHANCE * _LEAST_NOVELTY * self.dispersion[:, 0])
                 yield length, rows, np.pad(contrast[rows] / self.dispersion[rows], ((0, 0), (0, length - 1)))
 
-    def moves(self, zone: Mask, calm: Mask, *, least: float = _LEAST_NOVELTY) -> list[Move]:
-        """Each pattern's most novel move that starts in `zone`, against all earlier times and later calm ones."""
+    def moves(self, zone: Mask, echoes: Sequence[int] | None, *, least: float = _LEAST_NOVELTY) -> list[Move]:
+        """The novel moves that start in `zone`.
+
+        A move is held against all earlier times. With `echoes` it is held against later ones too, except that
+        many blocks after it: where the symptom came back, its cause may as well.
+        """
         found: dict[tuple[int, int], list[Move]] = {}
         for length, rows, contrasts in self._views:
             for sign in (1, -1):
-                for move in _first_large(sign * contrasts, rows, sign, length, zone, calm, least):
+                for move in self._first_large(sign * contrasts, rows, sign, length, zone, echoes, least):
                     found.setdefault((move.row, sign), []).append(move)
-        best: dict[int, Move] = {}
+        distinct = []
         for views in found.values():
-            # The view that fits the move's length has the most contrast, and places it best.
-            novelty = max(view.novelty for view in views)
-            move = max((view for view in views if view.novelty >= novelty / 2), key=lambda view: view.contrast)
-            move.novelty = novelty
-            if move.row not in best or novelty > best[move.row].novelty:
-                best[move.row] = move
-        return list(best.values())
+            kept: list[Move] = []
+            # The view that fits a move's length has the most contrast, and places it best.
+            for view in sorted(views, key=lambda view: -view.contrast):
+                same = next((one for one in kept if abs(one.block - view.block) <= _RAMP), None)
+                if same is None:
+                    kept.append(view)
+                else:
+                    same.novelty = max(same.novelty, view.novelty)
+                    if view.lasted > 2 * same.lasted + _RAMP:
+                        same.level, same.lasted = view.level, view.block + view.lasted - same.block
+            distinct += kept
+        return distinct
 
-    def levels(self, move: Move) -> tuple[float, float, int]:
-        """The counts a block before and during the move, and how many blocks it lasted."""
-        values = self.blocks[move.row]
-        earlier = values[max(0, move.block - BEFORE - _RAMP) : max(LEAST_BEFORE, move.block - _RAMP)]
-        ceiling = np.median(earlier) + 3 * self.dispersion[move.row, 0] * np.sqrt(np.median(earlier) + 0.5)
-        base = float(np.minimum(earlier, ceiling).mean())
-        opening = values[move.block : move.block + move.length]
-        level = float(np.median(opening) if move.length >= 10 and np.median(opening) > 2 else opening.mean())
-        lasted = int(np.argmax(np.cumsum(move.sign * (values[move.block :] - (0.6 * base + 0.4 * level))))) + 1
-        return base, float(values[move.block : move.block + min(lasted, 3 * BEFORE)].mean()), lasted
+    def _first_large(
+        self, contrasts: Floats, rows: NDArray[np.intp], sign: int, length: int, zone: Mask, echoes: Sequence[int] | None, least: float
+    ) -> Iterator[Move]:
+        inside = np.where(zone, contrasts, 0)
+        notable = np.flatnonzero(inside.max(axis=1, initial=0) > _CHANCE * least)
+        contrasts, inside = contrasts[notable], inside[notable]
+        blocks = np.arange(contrasts.shape[1])
+        alike = contrasts >= _ALIKE * inside.max(axis=1, keepdims=True, initial=0)
+        # A flapping incident starts at its first pulse, not its tallest.
+        first = np.argmax(alike & zone, axis=1)[:, None]
+        openings = np.argmax(np.where(blocks <= first + length + _RAMP, inside, 0), axis=1)
+        tallest = np.argmax(inside, axis=1)
+        both = np.r_[np.arange(len(inside)), np.flatnonzero(tallest != openings)]
+        onsets = np.r_[openings, tallest[both[len(inside) :]]]
+        notable, contrasts, alike = notable[both], contrasts[both], alike[both]
+        peaks = contrasts[np.arange(len(both)), onsets]
+        earlier = np.where(blocks <= onsets[:, None] - length - _RAMP, contrasts, 0).max(axis=1, initial=_CHANCE)
+        for index in np.flatnonzero(peaks >= least * earlier):
+            row, onset, own = int(rows[notable[index]]), int(onsets[index]), contrasts[index]
+            if own[max(0, onset - _RAMP) : onset + _RAMP + 1].max() > peaks[index]:
+                continue  # the flank of a move outside the zone
+            onset, base, level, lasted = self._course(row, onset, sign, length)
+            later = np.zeros(len(own), bool)
+            if echoes is not None:
+                later[onset + max(lasted, 2 * _RAMP) :] = True
+                for echo in echoes:
+                    later[max(0, onset + echo - max(length, _RAMP)) : onset + echo + _RAMP + 1] = False
+            novelty = float(peaks[index] / own[later].max(initial=earlier[index]))
+            if novelty >= least and sign * (level - base) > 0:
+                large = np.flatnonzero(alike[index])
+                repeats = large[np.r_[True, np.diff(large) > 3]].tolist()
+                yield Move(row, onset, sign, length, float(peaks[index]), novelty, repeats, base, level, lasted)
+
+    def _course(self, row: int, block: int, sign: int, length: int) -> tuple[int, float, float, int]:
+        """Where the move starts, the counts in a block before and during it, and how long it lasts."""
+        values = self.blocks[row]
+        earlier = values[max(0, block - BEFORE - _RAMP) : max(LEAST_BEFORE, block - _RAMP)]
+        middle = _median(earlier)
+        base = float(np.minimum(earlier, middle + 3 * self.dispersion[row, 0] * (middle + 0.5) ** 0.5).mean())
+        opening = values[block : block + length]
+        middle = _median(opening)
+        # A burst in a long view moves the mean but not the median, and is no lasting level.
+        level = middle if length >= 10 and sign * (middle - base) > 2 * (base + 1) ** 0.5 else float(opening.mean())
+        threshold = 0.7 * base + 0.3 * level if sign > 0 else (base + level) / 2
+        beyond = sign * (values[block:] - threshold)
+        reach = max(abs(level - base) / 2, 3 * (base + 1) ** 0.5)
+        lasted = int(np.argmax(np.cumsum(beyond.clip(-reach, reach)))) + 1
+        if lasted >= 8 and abs(level - base) > 3 * self.dispersion[row, 0] * (base + 1) ** 0.5:
+            # A burst just before the real move, with a lull between them, is not its start.
+            lulls = np.flatnonzero(beyond[:lasted] < -0.2 * abs(level - base))
+            early = lulls[lulls < min(lasted // 2, BEFORE)]
+            if len(early) > 3 * (len(lulls) - len(early)):
+                block, lasted = block + int(early[-1]) + 1, lasted - int(early[-1]) - 1
+        during = values[block : block + min(lasted, 3 * BEFORE)]
+        middle = _median(during)
+        return block, base, float(np.minimum(during, 2 * middle + 5 if middle > base or sign < 0 else during).mean()), lasted
 
 
-def _first_large(
-    contrasts: Floats, rows: NDArray[np.intp], sign: int, length: int, zone: Mask, calm: Mask, least: float
-) -> Iterator[Move]:
-    inside = np.where(zone, contrasts, 0)
-    peaks = inside.max(axis=1, initial=0)
-    notable = np.flatnonzero(peaks > _CHANCE * _LEAST_NOVELTY)
-    contrasts, inside, peaks = contrasts[notable], inside[notable], peaks[notable, None]
-    blocks = np.arange(contrasts.shape[1])
-    alike = contrasts >= _ALIKE * peaks
-    # A flapping incident starts at its first pulse, not its tallest.
-    first = np.argmax(alike & zone, axis=1)[:, None]
-    onsets = np.argmax(np.where(blocks <= first + length + _RAMP, inside, 0), axis=1)[:, None]
-    elsewhere = (blocks <= onsets - length - _RAMP) | (calm & (blocks > onsets + BEFORE + _RAMP))
-    novelty = peaks[:, 0] / np.where(elsewhere, contrasts, 0).max(axis=1, initial=_CHANCE)
-    for index in np.flatnonzero(novelty >= least):
-        large = np.flatnonzero(alike[index])
-        repeats = large[np.r_[True, np.diff(large) > 3]].tolist()
-        row, onset = int(rows[notable[index]]), int(onsets[index, 0])
-        yield Move(row, onset, sign, length, float(peaks[index, 0]), float(novelty[index]), repeats)
+def _median(values: Floats) -> float:
+    """Many times quicker than numpy's on a few values."""
+    return float(np.sort(values)[len(values) // 2])

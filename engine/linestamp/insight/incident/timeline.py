@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from linestamp.insight.incident.cycles import even_out
 from linestamp.insight.survey import Survey
 from linestamp.meter.source import Floats, Scope, Window
 
@@ -49,4 +50,5 @@ def read_timeline(look: Survey, window: Window, step: int, scope: Scope) -> Time
     grid = look.source.grid(Window(window.start + first * step, window.start + last * step), step, scope)
     for start, end in np.flatnonzero(np.diff(np.r_[0, ~whole[first:last], 0])).reshape(-1, 2):
         grid.values[:, start:end] = grid.values[:, max(0, start - 30) : start].mean(axis=1, keepdims=True)
+    even_out(grid.values)
     return Timeline(grid.window.start, step, grid.hashes, grid.values)
