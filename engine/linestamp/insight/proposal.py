@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from linestamp.insight.cuts import Cut, fewest_cuts, rule_fields
-from linestamp.insight.forecast import Forecaster
 from linestamp.insight.rule_text import rules_toml
 from linestamp.insight.volumes import Volume, percent
 from linestamp.meter.source import Row
@@ -25,17 +24,13 @@ class Proposal(Struct):
     in_words: str
 
 
-class _AsReplayed(Forecaster):
-    def __init__(self) -> None:
-        pass
-
-    def as_things_stand(self, rows: Iterable[Row]) -> float:
-        return sum(row.emitted_bytes for row in rows)
+def _as_replayed(rows: Iterable[Row]) -> float:
+    return sum(row.emitted_bytes for row in rows)
 
 
 def propose(total: Volume, template_bytes: int, in_force: RuleSet) -> Proposal:
     ruled = {rule.pattern: "it has a rule" for rule in in_force.rules if not rule.dry_run}
-    cuts = fewest_cuts(total, _TARGET_PERCENT, _AsReplayed(), ruled, template_bytes)
+    cuts = fewest_cuts(total, _TARGET_PERCENT, _as_replayed, ruled, template_bytes)
     chosen = cuts.chosen[:_MOST_RULES]
     saved = cuts.saved_bytes_before + sum(cut.saved_bytes for cut in chosen)
     share = percent(saved, total.bytes)
