@@ -27,7 +27,8 @@ def shop(tmp_path):
     warmed, accepted = (Stamper().stamp(line).pattern_hash for line in (WARMED, ACCEPTED))
     (tmp_path / "rules.toml").write_bytes(
         f'\ufeff# Costly.\r\n[[rule]]\r\nid = "warm"\r\npattern = "{warmed}"  # see the bill\r\n'
-        f'action = "sample"\r\ncap = "500/m"\r\n\r\n[[rule]]\r\npattern = "{accepted}"\r\naction = "drop"\r\n'.encode()
+        f'action = "sample"\r\ncap = "500/m"\r\n\r\n'
+        f'[[rule]]\r\npattern = "{accepted}"\r\naction = "drop"\r\n'.encode()
     )
     (tmp_path / "app.log").write_text("\n".join(LINES * 3))
     return tmp_path
