@@ -120,7 +120,7 @@ cdef uint32_t context_start(const Line* line) noexcept nogil:
                     known = skip_blanks(after, end)
                     # Loggers quote an empty value, so a bare one is the work of the message's own format.
                     is_own |= pair.value.size == 0 and not pair.quoted
-                if in_list:  # so is `a=1, b=2`: loggers put only blanks between pairs
+                if in_list and not is_context_key(pair.key):  # so is `a=1, b=2`: loggers put only blanks between pairs
                     run = known = skip_blanks(after, end)
                 in_list = after[-1] in b",;"
             p = skip_blanks(after, end)

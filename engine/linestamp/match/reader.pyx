@@ -2,29 +2,26 @@
 """Take an event out of its envelopes, one layer at a time, down to its message."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memset
 
 from linestamp.codec.buffer cimport Buffer, buffer_clear, buffer_free, buffer_reserve, buffer_span
 from linestamp.codec.cri cimport CriLine, split_cri
 from linestamp.codec.json_in cimport read_json_object
-from linestamp.codec.msgpack cimport KIND_UINT, Head, read_head
-from linestamp.codec.span cimport Span, span, span_between, span_end, span_find_byte, span_is
-from linestamp.codec.xxh3 cimport xxh3
+from linestamp.codec.span cimport Span, span, span_between, span_end, span_find_byte
 from linestamp.match.body cimport blank_lines, load_body, trim_end
-from linestamp.match.chars cimport (
-    Text, closing_quote, has_prefix, is_blank, is_digit, is_upper, skip_blanks, skip_name, small_number,
-)
+from linestamp.match.chars cimport Text, closing_quote, has_prefix, is_blank, is_upper, skip_blanks, skip_name
 from linestamp.match.context cimport is_context_key
 from linestamp.match.evidence cimport read_evidence
 from linestamp.match.fields cimport (
-    CONTAINER, FILE, FIRST_RANK, FUNCTION, LEVEL, LINE, LOGGER, MESSAGE, PRIORITY, SERVICE, STREAM, TIME, Fields,
-    clear_fields, key_numbers, offer, read_fields, write_pairs,
+    FIRST_RANK, LEVEL, MESSAGE, TIME, Fields, clear_fields, key_numbers, offer, read_fields, write_pairs,
 )
-from linestamp.match.header cimport Header, read_header
+from linestamp.match.fieldvalues cimport take_fields, take_stream
+from linestamp.match.header cimport read_header
+from linestamp.match.headerscan cimport Header
 from linestamp.match.line cimport ERROR, PADDING, UNKNOWN, Line
 from linestamp.match.pairs cimport Pair, read_pair
-from linestamp.match.severity cimport level_of_number, level_of_priority, level_of_text
+from linestamp.match.severity cimport level_of_text
 from linestamp.match.trace cimport EXCEPTION, GOROUTINE, LOGGED, PLAIN, trace_role
 from linestamp.match.wordtable cimport WordTable, look_up
 
@@ -74,59 +71,6 @@ cdef inline void clear_line(Line* line) noexcept nogil:
     line.text_head = line.record_end = NULL
     line.is_fields = line.severity_is_firm = line.time_is_packed = False
     line.severity, line.role, line.stream, line.file_line = UNKNOWN, PLAIN, 0, 0
-
-
-cdef inline bint number_of(const Fields* fields, int meaning, uint64_t* number) noexcept nogil:
-    cdef Span value = fields.values[meaning]
-    cdef Head head
-    if fields.packed >> meaning & 1:
-        read_head(value.data, span_end(value), &head)
-        number[0] = head.value
-        return head.kind == KIND_UINT
-    number[0] = small_number(value.data, min(value.size, <size_t>9))
-    return is_digit(value.data[0]) and is_digit(value.data[value.size - 1])
-
-
-cdef inline bint take_stream(Line* line, Span name) noexcept nogil:
-    if not (span_is(name, "stdout") or span_is(name, "stderr")):
-        return False
-    line.stream += name.data[3]
-    return True
-
-
-cdef void take_fields(Line* line, const Fields* fields, Text limit) noexcept nogil:
-    """The outermost layer knows the time, service and stream best; the innermost, the level and the code."""
-    cdef uint64_t number
-    cdef uint8_t level
-    if fields.ranks[<int>LEVEL]:
-        level = (
-            level_of_number(number) if number_of(fields, LEVEL, &number)
-            else level_of_text(fields.values[<int>LEVEL], limit)
-        )
-        if level:
-            line.severity, line.severity_is_firm, line.role = level, True, LOGGED
-    if fields.ranks[<int>PRIORITY] and not line.severity_is_firm and number_of(fields, PRIORITY, &number):
-        line.severity = level_of_priority(number)
-    if fields.ranks[<int>TIME] and line.time.size == 0:
-        line.time, line.time_is_packed = fields.values[<int>TIME], fields.packed >> TIME & 1
-    if fields.ranks[<int>SERVICE] and line.service.size == 0:
-        line.service = fields.values[<int>SERVICE]
-        if line.service.data[0] == c"/":  # Docker's container names
-            line.service = span(line.service.data + 1, line.service.size - 1)
-    line.stream += fields.container
-    if fields.ranks[<int>CONTAINER]:
-        line.stream += xxh3(fields.values[<int>CONTAINER].data, fields.values[<int>CONTAINER].size)
-    if fields.ranks[<int>STREAM]:
-        take_stream(line, fields.values[<int>STREAM])
-    if fields.ranks[<int>LOGGER]:
-        line.logger = fields.values[<int>LOGGER]
-    if fields.ranks[<int>FUNCTION]:
-        line.function = fields.values[<int>FUNCTION]
-    # Docker's driver calls the stream `source`.
-    if fields.ranks[<int>FILE] and not take_stream(line, fields.values[<int>FILE]):
-        line.file = fields.values[<int>FILE]
-    if fields.ranks[<int>LINE] and number_of(fields, LINE, &number):
-        line.file_line = number
 
 
 cdef void open_record(
@@ -288,7 +232,7 @@ cdef void open_text(Memory* memory, Line* line, Span text, Text origin, int laye
         line.role = LOGGED
     if may_open and open_message(memory, line, &header, layer):
         return
-    if line.message == line.size and header.has_level and line.logger.size:
+    if line.message == line.size and line.logger.size and (line.body + line.size)[-1] == c"]":
         name_after_logger(line)
     if line.role != LOGGED:
         line.role = trace_role(line.body + header.prefix, line.body + line.size)
@@ -297,7 +241,7 @@ cdef void open_text(Memory* memory, Line* line, Span text, Text origin, int laye
 
 
 cdef void name_after_logger(Line* line) noexcept nogil:
-    """A header with no message says no more than who wrote it, so that is what names it."""
+    """.NET's header on a line of its own says no more than who wrote it, so that is what names it."""
     cdef uint32_t index
     for index in range(line.start_count):
         if line.body + line.starts[index] == line.logger.data:

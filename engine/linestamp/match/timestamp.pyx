@@ -13,7 +13,7 @@ from linestamp.match.chars cimport (
     small_number,
 )
 from linestamp.match.line cimport Line
-from linestamp.match.wordtable cimport WordTable, look_up
+from linestamp.match.wordtable cimport WordTable, look_up, may_begin
 
 from linestamp.match import vocabulary
 
@@ -37,7 +37,7 @@ cdef inline uint32_t name_at(Text p) noexcept nogil:
 
 
 cdef inline bint is_month(Text p) noexcept nogil:
-    return 0 < name_at(p) < WEEKDAY
+    return may_begin(&NAMES.words, p) and 0 < name_at(p) < WEEKDAY
 
 
 cdef inline bint is_clock(Text p) noexcept nogil:
@@ -113,17 +113,19 @@ cdef Text skip_named_date(Text p) noexcept nogil:
 
 
 cdef Text skip_time(Text p) noexcept nogil:
-    # The two commonest forms show in where their digits stand.
+    # The commonest forms show in where their digits stand.
     cdef uint32_t digits = block_mask(digit_lanes(block_load(p)))
     if digits == 0b1101101101101111 and p[13] == c":" and p[16] == c":":  # 2025-03-04 10:00:
         return skip_zone(skip_figures(p + 16))
-    if digits | 16 == 0b0110110110110000 and p[9] == c":" and is_month(p):  # Mar  4 10:00:00
+    if digits | 16 == 0b0110110110110000 and p[9] == c":" and may_begin(&NAMES.words, p):  # Mar  4 10:00:00
         return skip_clock(p + 7, False)
+    if digits | 256 == 0b1101101100000000 and p[13] == c":" and may_begin(&NAMES.words, p + 4):  # Tue Mar  4
+        return skip_clock(p + 11, False)
     cdef int first = lowest_bit(~digits), second
     cdef uint8_t mark = p[first]
     cdef Text after = p + first + 1
     if first == 0:
-        return skip_named_date(p) if name_at(p) else NULL
+        return skip_named_date(p) if may_begin(&NAMES.words, p) else NULL
     if first == 4 or first <= 2:
         if mark == c":":
             return skip_zone(skip_figures(p)) if is_clock(p) else NULL

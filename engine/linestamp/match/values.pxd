@@ -8,6 +8,7 @@ cdef bint is_hex_id(Text word, Text after) noexcept nogil
 # These return where the message goes on, which is never inside a token.
 cdef Text skip_value(Text sign, Text end) noexcept nogil
 cdef Text skip_quoted(Text quote, Text end) noexcept nogil
+cdef Text skip_dump(Text opener, Text end) noexcept nogil
 cdef Text skip_user_name(Text p) noexcept nogil
 cdef Text keep_request(Shape* shape, Text p, Text end) noexcept nogil
 

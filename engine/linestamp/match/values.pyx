@@ -4,10 +4,10 @@
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
-from linestamp.codec.span cimport span_between
+from linestamp.codec.span cimport span_between, span_find, span_literal
 from linestamp.match.chars cimport (
-    Text, closing_quote, count_digits, count_letters, find_either, has_prefix, is_blank, is_digit, is_letter,
-    is_lower, is_upper, is_word, next_blank,
+    Text, closing_bracket, closing_quote, count_digits, count_letters, find_either, has_prefix, is_blank,
+    is_digit, is_letter, is_lower, is_upper, is_word, next_blank, skip_name,
 )
 from linestamp.match.context cimport is_never_name
 from linestamp.match.kept cimport SHAPE_BYTES, Shape, keep_word
@@ -15,6 +15,9 @@ from linestamp.match.pairs cimport closer_of, skip_key
 from linestamp.match.wordtable cimport WordTable, look_up
 
 from linestamp.match import vocabulary
+
+cdef enum:
+    LONGEST_ITEM = 96
 
 cdef WordTable ENDINGS = WordTable(vocabulary.numbered(vocabulary.NAME_ENDINGS))
 cdef WordTable BEGINNINGS = WordTable(vocabulary.numbered(vocabulary.NAME_BEGINNINGS))
@@ -63,7 +66,7 @@ cdef Text skip_value(Text sign, Text end) noexcept nogil:
     if p[0] == c"=" or sign[-1] == c"=":
         return p
     p += p[0] == c" " and sign[-1] == c" "
-    closer = closer_of(p, end) if p[0] != c"{" else NULL
+    closer = closer_of(p, end)
     return closer + 1 if closer != NULL else skip_bare_value(p)
 
 
@@ -81,6 +84,21 @@ cdef Text skip_quoted(Text quote, Text end) noexcept nogil:
         return closer + 1
     if find_either(p, closer, c" ", c" ") == closer or p[count_letters(p)] == c"/":
         return closer + 1
+    return p
+
+
+cdef Text skip_dump(Text opener, Text end) noexcept nogil:
+    """`{...}`, `[a, b]` and `<Cart at 0x7f3e>` are values, whatever words they hold."""
+    cdef Text p = opener + 1, near = min(p + LONGEST_ITEM, end), mark
+    if opener[0] == c"{":
+        return closing_bracket(opener, end) + 1
+    if opener[0] == c"[":
+        mark = find_either(p, near, c",", c"]")
+        return closing_bracket(opener, end) + 1 if mark < near and mark[0] == c"," else p
+    if opener[0] == c"<" and is_letter(p[0]):
+        mark = find_either(p, near, c">", c"<")
+        if mark[0] == c">" and span_find(span_between(p, mark), span_literal(" 0x")) != NULL:
+            return mark + 1
     return p
 
 
@@ -120,8 +138,11 @@ cdef Text keep_request(Shape* shape, Text p, Text end) noexcept nogil:
 
 
 cdef void keep_event_name(Shape* shape, Text p, Text after) noexcept nogil:
-    """A first word such as `s3_upload_failed` keeps its parts that have no digit."""
+    """A first word such as `s3_upload_failed` keeps its parts that have no digit, and `md5Sum(` is kept whole."""
     cdef Text byte = p
+    if after[0] == c"(" and skip_name(p) == after and not is_digit(after[-1]):
+        keep_word(shape, p, after - p)
+        return
     while byte < after:
         if not (is_lower(byte[0]) or byte[0] == c"_" or (is_digit(byte[0]) and is_letter(byte[-1]))):
             return

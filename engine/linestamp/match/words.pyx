@@ -12,11 +12,11 @@ from linestamp.codec.simd cimport (
     Block, block_between, block_eq, block_fill, block_load, block_mask, block_or, leading_zeros, load64,
     lowest_bit,
 )
-from linestamp.match.chars cimport Text, has_prefix, is_digit, is_lower, letter_lanes
+from linestamp.match.chars cimport Text, has_prefix, is_digit, is_letter, letter_lanes
 from linestamp.match.kept cimport SHAPE_BYTES, Shape, keep_word
 from linestamp.match.values cimport (
-    is_hex_id, is_host_or_file, keep_event_name, keep_request, keep_unspaced, skip_quoted, skip_user_name,
-    skip_value,
+    is_hex_id, is_host_or_file, keep_event_name, keep_request, keep_unspaced, skip_dump, skip_quoted,
+    skip_user_name, skip_value,
 )
 from linestamp.match.wordtable cimport WordTable, look_up
 
@@ -59,7 +59,7 @@ cdef struct Window:
     uint64_t marks  # what makes a token a variable
     uint64_t dots
     uint64_t joiners
-    uint64_t signs  # what may introduce a value: = ? " '
+    uint64_t signs  # what may introduce a value: < = > ? " ' [ {
     uint64_t wide  # bytes of characters beyond ASCII
 
 
@@ -68,7 +68,8 @@ cdef inline void classify(Window* window, Block block, int shift) noexcept nogil
     cdef Block joiners = block_or(block_eq(block, c"+"), block_eq(block, c"%"))
     cdef Block signs = block_or(block_eq(block, c'"'), block_eq(block, c"'"))
     marks = block_or(marks, block_between(block, c"/", c"9"))
-    signs = block_or(signs, block_eq(block_or(block, block_fill(2)), c"?"))
+    signs = block_or(signs, block_eq(block_or(block, block_fill(3)), c"?"))
+    signs = block_or(signs, block_eq(block_or(block, block_fill(0x20)), c"{"))
     window.letters |= <uint64_t>block_mask(block_or(letter_lanes(block), block_eq(block, c"_"))) << shift
     window.marks |= <uint64_t>block_mask(marks) << shift
     window.dots |= <uint64_t>block_mask(block_eq(block, c".")) << shift
@@ -128,7 +129,7 @@ cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcep
     if end - p > 63:  # leave a token that may go on to the next window
         size = 63 - leading_zeros(~(tokens | (joiners & 1ULL << 63)) | 1)
         if size == 0:
-            return take_long_token(shape, p, end) if tokens & 1 else take_sign(p, end)
+            return take_long_token(shape, p, end) if tokens & 1 else take_sign(p, start, end)
     tokens &= (1ULL << size) - 1
     cdef uint64_t starts = tokens & ~(tokens << 1), ends = tokens & ~(tokens >> 1)
     cdef uint64_t variables = ends_holding(tokens, window.marks), dotted = ends_holding(tokens, window.dots)
@@ -137,7 +138,7 @@ cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcep
     cdef uint64_t steps = (ends & ~variables) | unusual, step
     cdef Text word, after
     cdef uint64_t head
-    if p == start and variables & ends & -ends and is_lower(p[0]):
+    if p == start and variables & ends & -ends and is_letter(p[0]):
         keep_event_name(shape, p, p + lowest_bit(ends) + 1)
     while steps:
         last, step = lowest_bit(steps), steps & -steps
@@ -152,7 +153,7 @@ cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcep
         if step & mixed:
             keep_unspaced(shape, word, after)
         elif step & unusual:
-            after = take_sign(p + last, end)
+            after = take_sign(p + last, start, end)
         else:
             after = take_word(shape, word, after, end, step & dotted != 0)
         if after - p >= size or shape.size > SHAPE_BYTES:
@@ -161,10 +162,12 @@ cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcep
     return p + size
 
 
-cdef Text take_sign(Text p, Text end) noexcept nogil:
+cdef Text take_sign(Text p, Text start, Text end) noexcept nogil:
     if p[0] in b"=?":
         return skip_value(p, end)
-    return skip_quoted(p, end) if p[0] in b"\"'" else p + 1
+    if p[0] in b"\"'":
+        return skip_quoted(p, end)
+    return skip_dump(p, end) if p > start else p + 1
 
 
 cdef void constant_words(Shape* shape, Text start, Text end) noexcept nogil:

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from linestamp.codec.simd cimport load64
+from linestamp.codec.simd cimport load32, load64
 from linestamp.codec.span cimport Span
 
 
@@ -19,6 +19,7 @@ cdef struct Words:
     uint16_t* slots  # indexes into `known`, whose first entry matches nothing
     Known* known
     uint64_t masks[9]  # keep the first so many bytes
+    uint8_t beginnings[2048]  # by `beginning_slot`
     uint64_t multiplier
     int shift
 
@@ -42,6 +43,15 @@ cdef inline Known ends_of(const Words* words, const uint8_t* p, size_t size) noe
 
 cdef inline size_t slot_of(const Words* words, const Known* word) noexcept nogil:
     return (word.head + (word.tail >> 7) + word.size) * words.multiplier >> words.shift
+
+
+cdef inline size_t beginning_slot(const uint8_t* p) noexcept nogil:
+    return <uint32_t>((load32(p) << 8) * 0x9E3779B1U) >> 21
+
+
+cdef inline bint may_begin(const Words* words, const uint8_t* p) noexcept nogil:
+    """False if no word of three bytes or more starts like `p`. It answers well before a look-up could."""
+    return words.beginnings[beginning_slot(p)]
 
 
 cdef inline uint32_t look_up(const Words* words, const uint8_t* p, size_t size) noexcept nogil:

@@ -23,6 +23,7 @@ cdef class WordTable:
             self.words.known[index] = ends_of(&self.words, <bytes>text, len(text) - 8)
             self.words.known[index].text = <const uint8_t*><bytes>text
             self.words.known[index].value = number
+            self.words.beginnings[beginning_slot(<bytes>text)] = True
         self.words.multiplier = 0x9E3779B97F4A7C15ULL
         for _ in range(10_000):
             if self.place_all():

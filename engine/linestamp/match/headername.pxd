@@ -1,0 +1,97 @@
+# cython: wraparound=True
+# The other fields of a header: loggers, callers, separators, and those that are held back.
+
+from linestamp.codec.span cimport span_between
+from linestamp.match.chars cimport (
+    Text, digits_before, has_prefix, is_blank, is_digit, is_letter, is_upper, next_blank, skip_blanks,
+)
+from linestamp.match.context cimport is_never_name
+from linestamp.match.headerfield cimport (
+    Field, ends_in_id, is_caller, is_capitals, is_class_name, is_pair, is_qualified, is_value, read_field,
+)
+from linestamp.match.headerscan cimport Scan, accept, start_over, note_level, level_at, take_logger, take_tag
+from linestamp.match.severity cimport STANDS_ALONE
+
+
+cdef inline Text take_separator(Scan* scan, Text p, Text end) noexcept nogil:
+    cdef Text name = end + 1, after
+    if scan.words:
+        return NULL
+    if scan.level and has_prefix(p, "-- "):  # Ruby's `INFO -- program: message`
+        after = next_blank(name)
+        if after[-1] == c":":
+            return take_logger(scan, name, after - 1, after)
+    if scan.level and (scan.logger or (scan.bracket and end - p == 1)):
+        return start_over(scan, end)
+    return accept(scan, end)
+
+
+cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
+    """Is this field, which follows a time or a level, the logger's name?"""
+    cdef Text after = field.end, following = skip_blanks(after, scan.end)
+    if after[-1] == c"]":
+        return scan.level and ends_in_id(after)  # .NET's `Category[14]`
+    if following == scan.end or following[0] == c"{":
+        return False
+    if after[-1] == c":":
+        if not is_qualified(field) and not scan.level:
+            return False
+        return is_class_name(field, scan.any_name)
+    if following[0] == c"|" or after[0] == c"\t":
+        return scan.column != NULL and skip_blanks(scan.column + 1, after) == field.start and not is_pair(following)
+    if following[0] in b"-:" and is_blank(following[1 + (following[1] == c"-")]):
+        return not is_capitals(field) and not field.has_equals
+    if not scan.level or is_pair(following):
+        return False
+    if following - after > 2 or (following - after == 2 and scan.any_name):
+        return True
+    if not is_qualified(field):
+        return False
+    if following[0] == c"[" or (scan.bracket and following[0] != c"("):
+        return True
+    return is_letter(following[0]) and next_blank(following) < scan.end
+
+
+cdef inline bint may_precede_level(const Field* field) noexcept nogil:
+    """A host or a logger may stand between time and level, but `status ERROR` is a message."""
+    if field.end[0] == c" " and not is_upper(field.end[1]):
+        return next_blank(field.end + 1)[-1] in b":]" or read_field(field.end + 1).has_dot
+    return not is_never_name(span_between(field.start, field.end)) and not has_prefix(field.start, "user ")
+
+
+cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
+    cdef Text p = field.start, after = field.end, dot
+    cdef bint is_last = after >= scan.end
+    if field.has_dot and not is_last and not scan.words:
+        if field.has_digit and is_caller(field):
+            return start_over(scan, after) if after[-1] == c"]" else accept(scan, after)
+        if after[-1] == c":" and is_upper(after[-2]) and scan.time_size and not scan.level:
+            dot = after - 1  # Monolog's `channel.INFO:`
+            while is_upper(dot[-1]):
+                dot -= 1
+            if dot[-1] == c"." and level_at(dot) & STANDS_ALONE:
+                note_level(scan, level_at(dot), True)
+                return take_logger(scan, p, dot - 1, after)
+    if scan.time_size and not scan.level and scan.words <= 1 and ends_in_id(after - (after[-1] == c":")):
+        return take_tag(scan, after)
+    if (scan.time_size or scan.level) and not (scan.logger or scan.words or is_digit(p[0])):
+        if is_logger(scan, field):
+            dot = digits_before(after - 1) - 1 if after[-1] == c"]" else after - (after[-1] == c":")
+            return take_logger(scan, p, dot, after)
+    if is_last or (field.has_equals and not is_digit(p[0])):
+        return NULL
+    if is_value(field):
+        scan.values += 1
+        return after
+    if scan.level or after[-1] == c":" or (scan.lower_words and not (field.has_dot and scan.comma_time)):
+        return NULL
+    if scan.time_size and has_prefix(p, "main "):
+        scan.values += 1
+    elif is_capitals(field) or field.has_dot:
+        scan.words += 1
+    elif has_prefix(after, " [") or (scan.time_size and may_precede_level(field)):
+        scan.words += 1
+        scan.lower_words += 1
+    else:
+        return NULL
+    return after
