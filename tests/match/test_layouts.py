@@ -71,6 +71,8 @@ def test_the_level_and_the_start_of_the_message_are_found(name):
         ('{"level":3,"short_message":"x"}', Level.ERROR),
         ('{"severity":"CRITICAL","message":"x"}', Level.FATAL),
         ('{"level":"DEBUG+2","msg":"x"}', Level.DEBUG),
+        ('{"level":" DEBUG ","msg":"x"}', Level.DEBUG),
+        ("2025-03-04 10:00:00,123 cart INFO saved", Level.INFO),
         ("F0304 10:00:00.123456 1 main.go:9] x", Level.FATAL),
         ("fail: Shop.Cart[0] x", Level.ERROR),
         ("PHP Fatal error:  Uncaught Exception: x", Level.FATAL),

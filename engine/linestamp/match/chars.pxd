@@ -52,6 +52,11 @@ cdef inline Block letter_lanes(Block block) noexcept nogil:
     return block_between(block_or(block, block_fill(0x20)), c"a", c"z")
 
 
+cdef inline Block word_lanes(Block block) noexcept nogil:
+    """Only the top bit of each lane counts, which a byte beyond ASCII brings with it."""
+    return block_or(block_or(letter_lanes(block), digit_lanes(block)), block_or(block_eq(block, c"_"), block))
+
+
 cdef inline Block blank_lanes(Block block) noexcept nogil:
     return block_between(block, 0, c" ")
 
@@ -90,8 +95,8 @@ cdef inline Text skip_name(Text p) noexcept nogil:
     cdef int count = 16
     while count == 16:
         block = block_load(p)
-        marks = block_or(block_or(block_eq(block, c"_"), block_eq(block, c".")), block_eq(block, c"$"))
-        count = leading_lanes(block_or(block_or(letter_lanes(block), digit_lanes(block)), block_or(marks, block)))
+        marks = block_or(block_eq(block, c"."), block_eq(block, c"$"))
+        count = leading_lanes(block_or(word_lanes(block), marks))
         p += count
     return p
 

@@ -12,3 +12,4 @@ cdef uint32_t context_start(const Line* line) noexcept nogil
 cdef bint is_context_key(Span key) noexcept nogil
 
 cdef bint is_never_name(Span word) noexcept nogil
+cdef bint introduces_value(Span word) noexcept nogil

@@ -6,8 +6,8 @@ from libc.stdint cimport uint32_t
 from linestamp.codec.simd cimport Block, block_eq, block_fill, block_load, block_mask, block_or, lowest_bit
 from linestamp.codec.span cimport Span, span
 from linestamp.match.chars cimport (
-    Text, blank_lanes, closing_bracket, closing_quote, count_letters, find_either, is_blank, is_lower, is_upper,
-    next_blank, skip_blanks, skip_name,
+    Text, blank_lanes, closing_bracket, closing_quote, count_letters, find_either, is_blank, is_lower,
+    is_upper, next_blank, skip_blanks, skip_name,
 )
 from linestamp.match.line cimport Line
 from linestamp.match.pairs cimport Pair, read_pair, skip_key
@@ -20,6 +20,7 @@ cdef WordTable CONTEXT_KEYS = WordTable(vocabulary.numbered(" ".join([
     "logger caller service",
 ])))
 cdef WordTable NEVER_NAMES = WordTable(vocabulary.numbered(vocabulary.NEVER_NAMES))
+cdef WordTable BEFORE_VALUES = WordTable(vocabulary.numbered(vocabulary.BEFORE_VALUES))
 
 
 cdef bint is_context_key(Span key) noexcept nogil:
@@ -28,6 +29,10 @@ cdef bint is_context_key(Span key) noexcept nogil:
 
 cdef bint is_never_name(Span word) noexcept nogil:
     return look_up(&NEVER_NAMES.words, word.data, word.size)
+
+
+cdef bint introduces_value(Span word) noexcept nogil:
+    return look_up(&BEFORE_VALUES.words, word.data, word.size)
 
 
 cdef inline Text next_sign(Text p, Text end) noexcept nogil:
@@ -120,8 +125,8 @@ cdef uint32_t context_start(const Line* line) noexcept nogil:
                     known = skip_blanks(after, end)
                     # Loggers quote an empty value, so a bare one is the work of the message's own format.
                     is_own |= pair.value.size == 0 and not pair.quoted
-                if in_list and not is_context_key(pair.key):  # so is `a=1, b=2`: loggers put only blanks between pairs
-                    run = known = skip_blanks(after, end)
+                    if in_list:  # so is `a=1, b=2`: loggers put only blanks between pairs
+                        run = known
                 in_list = after[-1] in b",;"
             p = skip_blanks(after, end)
         else:

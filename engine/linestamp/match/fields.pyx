@@ -36,7 +36,7 @@ cdef dict key_numbers(message_keys, service_keys, str stamp_key):
         numbers |= _ranked(names.split(), meaning)
     numbers |= _ranked([*service_keys, *vocabulary.OTHER_SERVICE_KEYS.split()], SERVICE)
     # The usual keys stay, behind those that are set: a custom envelope may hold ordinary JSON.
-    numbers |= _ranked([*message_keys, "log", "message", "msg", *vocabulary.OTHER_MESSAGE_KEYS.split()], MESSAGE)
+    numbers |= _ranked([*message_keys, *vocabulary.MESSAGE_KEYS.split()], MESSAGE)
     return numbers | {stamp_key: STAMP}
 
 
@@ -90,10 +90,12 @@ cdef Text read_fields(Walker* walker, Text p, Text end, Fields* fields) noexcept
 
 cdef uint8_t* put_key(uint8_t* out, Span key) noexcept nogil:
     cdef size_t place
+    cdef uint8_t byte
     if key.size == 0 or is_digit(key.data[0]) or key.data[0] in b".-/":
         out = put_byte(out, c"_")
     for place in range(min(key.size, <size_t>LONGEST_PAIR_PART)):
-        out = put_byte(out, key.data[place] if is_word(key.data[place]) or key.data[place] in b".-/@" else c"_")
+        byte = key.data[place]
+        out = put_byte(out, byte if is_word(byte) or byte in b".-/@" else c"_")
     return put_byte(out, c"=")
 
 

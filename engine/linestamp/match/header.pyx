@@ -13,8 +13,8 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from linestamp.match.chars cimport (
-    Text, count_digits, count_letters, has_prefix, is_blank, is_digit, is_letter, is_upper, is_word, next_blank,
-    skip_blanks,
+    Text, count_digits, count_letters, has_prefix, is_blank, is_digit, is_letter, is_upper, is_word,
+    next_blank, skip_blanks,
 )
 from linestamp.match.headerfield cimport Field, is_pair, is_separator, read_field
 from linestamp.match.headerlevel cimport take_level, take_bracket

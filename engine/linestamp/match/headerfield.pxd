@@ -95,7 +95,7 @@ cdef inline bint is_class_name(const Field* field, bint any_name) noexcept nogil
         return False
     if any_name or is_qualified(field):
         return True
-    if has_prefix(p, "root:") or has_prefix(p, "__main__:") or has_prefix(p, "main:") or has_prefix(p, "app:"):
+    if has_prefix(p, "root:") or has_prefix(p, "main:") or has_prefix(p, "app:") or has_prefix(p, "__main"):
         return True
     while is_word(p[0]) or p[0] == c"$":
         humps += is_upper(p[0]) and is_lower(p[1])

@@ -5,7 +5,7 @@ from linestamp.codec.span cimport span_between
 from linestamp.match.chars cimport (
     Text, digits_before, has_prefix, is_blank, is_digit, is_letter, is_upper, next_blank, skip_blanks,
 )
-from linestamp.match.context cimport is_never_name
+from linestamp.match.context cimport introduces_value
 from linestamp.match.headerfield cimport (
     Field, ends_in_id, is_caller, is_capitals, is_class_name, is_pair, is_qualified, is_value, read_field,
 )
@@ -38,7 +38,9 @@ cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
             return False
         return is_class_name(field, scan.any_name)
     if following[0] == c"|" or after[0] == c"\t":
-        return scan.column != NULL and skip_blanks(scan.column + 1, after) == field.start and not is_pair(following)
+        if scan.column == NULL or is_pair(following):
+            return False
+        return skip_blanks(scan.column + 1, after) == field.start
     if following[0] in b"-:" and is_blank(following[1 + (following[1] == c"-")]):
         return not is_capitals(field) and not field.has_equals
     if not scan.level or is_pair(following):
@@ -56,7 +58,7 @@ cdef inline bint may_precede_level(const Field* field) noexcept nogil:
     """A host or a logger may stand between time and level, but `status ERROR` is a message."""
     if field.end[0] == c" " and not is_upper(field.end[1]):
         return next_blank(field.end + 1)[-1] in b":]" or read_field(field.end + 1).has_dot
-    return not is_never_name(span_between(field.start, field.end)) and not has_prefix(field.start, "user ")
+    return not introduces_value(span_between(field.start, field.end))
 
 
 cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:

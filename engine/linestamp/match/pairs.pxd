@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t
 from linestamp.codec.simd cimport Block, block_between, block_eq, block_load, block_or
 from linestamp.codec.span cimport Span, span_between
 from linestamp.match.chars cimport (
-    Text, closing_bracket, closing_quote, is_digit, leading_lanes, letter_lanes, next_blank,
+    Text, closing_bracket, closing_quote, is_digit, leading_lanes, next_blank, word_lanes,
 )
 
 
@@ -16,12 +16,12 @@ cdef struct Pair:
 
 
 cdef inline Text skip_key(Text p) noexcept nogil:
-    cdef Block block, lanes
+    cdef Block block, marks
     cdef int count = 16
     while count == 16:
         block = block_load(p)
-        lanes = block_or(block_or(letter_lanes(block), block_between(block, c"-", c"9")), block_eq(block, c"_"))
-        count = leading_lanes(block_or(lanes, block_or(block_eq(block, c"@"), block_between(block, 0x80, 0xFF))))
+        marks = block_or(block_between(block, c"-", c"/"), block_eq(block, c"@"))
+        count = leading_lanes(block_or(word_lanes(block), marks))
         p += count
     return p
 

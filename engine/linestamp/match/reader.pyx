@@ -67,7 +67,8 @@ cdef class Reader:
 
 
 cdef inline void clear_line(Line* line) noexcept nogil:
-    line.text = line.stamp = line.service = line.logger = line.function = line.file = line.time = span(NULL, 0)
+    line.text = line.stamp = line.service = line.time = span(NULL, 0)
+    line.logger = line.function = line.file = span(NULL, 0)
     line.text_head = line.record_end = NULL
     line.is_fields = line.severity_is_firm = line.time_is_packed = False
     line.severity, line.role, line.stream, line.file_line = UNKNOWN, PLAIN, 0, 0

@@ -79,7 +79,7 @@ def heads(readings):
 
 
 def hash_all(Reader reader, events, bint packed, bint shapes=True):
-    """Read a run of records, or of lines that each end in a newline. Returns the sum of their shape hashes."""
+    """The sum of the shape hashes of a run of records, or of lines that each end in a newline."""
     cdef Span rest = span_of(events)
     cdef const uint8_t* after
     cdef uint64_t total = 0

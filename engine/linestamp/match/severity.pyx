@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint64_t
 
 from linestamp.codec.span cimport Span, span
-from linestamp.match.chars cimport is_letter
+from linestamp.match.chars cimport is_blank, is_letter
 from linestamp.match.line cimport DEBUG, ERROR, FATAL, INFO, UNKNOWN, WARN
 from linestamp.match.wordtable cimport WordTable, look_up_before
 
@@ -28,6 +28,8 @@ cdef uint8_t[8] PRIORITIES = [FATAL, FATAL, FATAL, ERROR, WARN, INFO, INFO, DEBU
 cdef uint8_t level_of_text(Span text, const uint8_t* limit) noexcept nogil:
     """For a field's value. What follows the name is ignored, as in slog's `INFO+2`."""
     cdef size_t size = 0
+    while text.size and is_blank(text.data[0]):
+        text = span(text.data + 1, text.size - 1)
     while size < text.size and is_letter(text.data[size]):
         size += 1
     return look_up_before(&LEVELS.words, span(text.data, size), limit) & LEVEL_BITS

@@ -9,8 +9,8 @@ from linestamp.codec.msgpack cimport KIND_FLOAT, KIND_UINT, Head, read_head
 from linestamp.codec.simd cimport Block, block_between, block_eq, block_load, block_mask, block_or, lowest_bit
 from linestamp.codec.span cimport span_end
 from linestamp.match.chars cimport (
-    Text, count_digits, count_letters, digit_lanes, is_digit, is_letter, is_upper, is_word, leading_lanes,
-    small_number,
+    Text, count_digits, count_letters, digit_lanes, has_prefix, is_digit, is_letter, is_upper, is_word,
+    leading_lanes, small_number,
 )
 from linestamp.match.line cimport Line
 from linestamp.match.wordtable cimport WordTable, look_up, may_begin
@@ -62,9 +62,16 @@ cdef inline Text skip_figures(Text p) noexcept nogil:
     return p - (is_letter(p[0]) & is_letter(p[-1]))
 
 
+cdef inline int space_size(Text p) noexcept nogil:
+    """Locales put a no-break space, or a narrow one, inside a time."""
+    if p[0] < 0x80:
+        return p[0] == c" "
+    return 2 if has_prefix(p, "\xc2\xa0") else 3 if has_prefix(p, "\xe2\x80\xaf") else 0
+
+
 cdef inline bint may_be_zone(Text p) noexcept nogil:
     """Spares a level the look-up."""
-    return is_upper(p[0]) & ((p[1] == c"M") | (p[2] == c"T") | (p[2] == c"C") | (p[2] == c"K") | (p[3] == c"T"))
+    return is_upper(p[0]) and (p[1] == c"M" or p[2] in b"TCK" or p[3] == c"T")
 
 
 cdef inline Text skip_zone(Text p) noexcept nogil:
@@ -73,7 +80,7 @@ cdef inline Text skip_zone(Text p) noexcept nogil:
         if p[0] == c" " and p[1] in b"+-" and is_digit(p[2]) and (count_digits(p + 2) == 4 or p[4] == c":"):
             p = skip_figures(p + 1)
             continue
-        size = p[0] == c" "
+        size = space_size(p)
         if not may_be_zone(p + size) or name_at(p + size) <= WEEKDAY:
             return p
         size += count_letters(p + size)
@@ -112,10 +119,15 @@ cdef Text skip_named_date(Text p) noexcept nogil:
     return NULL
 
 
+cdef inline bint is_iso(Text p, uint32_t digits) noexcept nogil:
+    """`2025-03-04 10:00:`, with any marks in the date."""
+    return digits == 0b1101101101101111 and p[13] == c":" and p[16] == c":"
+
+
 cdef Text skip_time(Text p) noexcept nogil:
     # The commonest forms show in where their digits stand.
     cdef uint32_t digits = block_mask(digit_lanes(block_load(p)))
-    if digits == 0b1101101101101111 and p[13] == c":" and p[16] == c":":  # 2025-03-04 10:00:
+    if is_iso(p, digits):
         return skip_zone(skip_figures(p + 16))
     if digits | 16 == 0b0110110110110000 and p[9] == c":" and may_begin(&NAMES.words, p):  # Mar  4 10:00:00
         return skip_clock(p + 7, False)
@@ -149,8 +161,9 @@ cdef Text skip_time(Text p) noexcept nogil:
     else:
         return NULL
     after = skip_figures(p)
-    if after - p <= 11 and after[0] in b" _" and is_clock(after + 1):
-        after = skip_figures(after + 1)
+    second = space_size(after) + (after[0] == c"_")
+    if after - p <= 11 and second and is_clock(after + second):
+        after = skip_figures(after + second)
     return skip_zone(after)
 
 
@@ -164,12 +177,12 @@ cdef int64_t from_epoch(uint64_t whole, int64_t fraction_ns) noexcept nogil:
     return whole * unit + fraction_ns * unit // NANOS
 
 
-cdef int64_t fraction_at(Text p) noexcept nogil:
+cdef int64_t[10] NANOS_PER_UNIT = [round(0.1**places * NANOS) for places in range(10)]
+
+
+cdef inline int64_t fraction_at(Text p) noexcept nogil:
     cdef int count = min(count_digits(p), 9)
-    cdef int64_t nanos = small_number(p, count)
-    for _ in range(9 - count):
-        nanos *= 10
-    return nanos
+    return small_number(p, count) * NANOS_PER_UNIT[count]
 
 
 cdef Text read_date(Text p, Date* date) noexcept nogil:
@@ -178,6 +191,9 @@ cdef Text read_date(Text p, Date* date) noexcept nogil:
     cdef int count = 0, size = count_digits(p)
     cdef uint8_t mark = 0
     cdef bint year_first = False
+    if is_iso(p, block_mask(digit_lanes(block_load(p)))):
+        date[0] = Date(small_number(p, 4), small_number(p + 5, 2), small_number(p + 8, 2))
+        return p + 11
     if size >= 6 or (size == 4 and p[4] == c" "):  # packed: YYYYMMDD, YYMMDD, or glog's MMDD
         date.year = small_number(p, size - 4) + (2000 if size == 6 else 0)
         date.month, date.day = small_number(p + size - 4, 2), small_number(p + size - 2, 2)
@@ -203,7 +219,7 @@ cdef Text read_date(Text p, Date* date) noexcept nogil:
         date.month, date.day = numbers[0], numbers[1]
         if not year_first and (date.month > 12 or (date.year and mark != c"/")):
             date.month, date.day = date.day, date.month
-    while p[0] in b" T_-,:":
+    while p[0] in b" T_-,:" or p[0] > 0x7F:
         p += 1
     return p
 
@@ -216,7 +232,7 @@ cdef Text read_clock(Text p, int64_t* nanos) noexcept nogil:
     cdef uint32_t name
     nanos[0] = 0
     for place in range(3):
-        size = min(count_digits(p), 2)
+        size = 2 if is_digit(p[0]) and is_digit(p[1]) else is_digit(p[0])
         parts[place] = small_number(p, size)
         p += size + (place < 2 and p[size] in b":.")
     if p[0] == c":" and count_digits(p + 1) <= 3:  # milliseconds, as a number of their own
@@ -226,8 +242,8 @@ cdef Text read_clock(Text p, int64_t* nanos) noexcept nogil:
         nanos[0] = fraction_at(p + 1)
         p += 1 + count_digits(p + 1)
     for _ in range(3):
-        p += p[0] == c" "
-        name = name_at(p)
+        p += space_size(p)
+        name = name_at(p) if may_be_zone(p) else 0
         if p[0] in b"+-" and count_digits(p + 1) in (2, 4):
             size = 3 + (p[3] == c":")
             minutes_east = small_number(p + 1, 2) * 60
@@ -243,6 +259,8 @@ cdef Text read_clock(Text p, int64_t* nanos) noexcept nogil:
             elif not has_offset:
                 minutes_east = <int>name - UTC
             p += count_letters(p)
+        else:
+            break
     nanos[0] += <int64_t>(parts[0] * 3600 + (parts[1] - minutes_east) * 60 + parts[2]) * NANOS
     return p if parts[0] < 24 and parts[1] < 60 and parts[2] <= 60 else NULL
 

@@ -138,7 +138,7 @@ cdef Text keep_request(Shape* shape, Text p, Text end) noexcept nogil:
 
 
 cdef void keep_event_name(Shape* shape, Text p, Text after) noexcept nogil:
-    """A first word such as `s3_upload_failed` keeps its parts that have no digit, and `md5Sum(` is kept whole."""
+    """As a first word, `s3_upload_failed` keeps its parts that have no digit, and `md5Sum(` stays whole."""
     cdef Text byte = p
     if after[0] == c"(" and skip_name(p) == after and not is_digit(after[-1]):
         keep_word(shape, p, after - p)
@@ -155,7 +155,7 @@ cdef void keep_event_name(Shape* shape, Text p, Text after) noexcept nogil:
 
 
 cdef void keep_unspaced(Shape* shape, Text p, Text after) noexcept nogil:
-    """Chinese, Japanese and Thai put no blank around a value, so their characters are kept wherever they are."""
+    """Chinese, Japanese and Thai put no blank around a value, so their characters always stay."""
     cdef Text run
     while p < after and p[0] not in b"/\\@" and shape.size <= SHAPE_BYTES:
         run = p

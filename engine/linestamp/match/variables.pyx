@@ -13,7 +13,7 @@ from linestamp.match.shape cimport read_shape
 
 
 cdef inline Span without_punctuation(Text start, Text end) noexcept nogil:
-    while start < end and not (is_word(start[0]) or start[0] == c"/" or (start[0] == c"-" and is_word(start[1]))):
+    while start < end and not (is_word(start[start[0] == c"-"]) or start[0] == c"/"):
         start += 1
     while end > start and not (is_word(end[-1]) or end[-1] in b"/%"):
         end -= 1

@@ -55,34 +55,41 @@ NEVER_NAMES: Final = """
     a about accepted access account accounts action activated activity added address after agent all allowed
     already an and are as assigned at attempted attribute auth authenticated authentication authorization
     authorized banned before blocked but by cache cached called can canceled cancelled cannot cart changed
-    changes checked clicked closed code completed config configuration confirmed connected connection
-    context could count created creation credentials data deactivated defined deleted deletion denied details
-    did directory disabled disconnected does doesn done during email enabled ended entered error event exceeded
+    changes checked clicked closed code completed config configuration confirmed connected connection context
+    could count created creation credentials data deactivated defined deleted deletion denied details did
+    directory disabled disconnected does doesn done during email enabled ended entered error event exceeded
     exist exists expired failed failure fetched file finished for found from group groups had has have id ID
-    ids if illegal in inactive initiated input interface into invalid invited is isn joined key left level limit
-    list loaded locked logged logging login logout lookup made may message migrated missing mode modified must
-    name names needs no not notification notified of offline ok on online opened or password permission
-    permissions placed preferences process profile provided query quota rate reached record records registered
-    registration rejected removed request requested requests requires reset retrieved role roles saved search
-    selected sent session sessions settings should signed signup skipped space specified started state
-    status stopped submitted subscribed succeeded success successfully suspended switch sync synced table that
-    the timed timeout to token tried type unauthorized unknown unlocked unsubscribed update updated updates
-    uploaded using validated validation verification verified via viewed was wasn were when which while with
-    without
+    ids if illegal in inactive initiated input interface into invalid invited is isn joined key left level
+    limit list loaded locked logged logging login logout lookup made may message migrated missing mode
+    modified must name names needs no not notification notified of offline ok on online opened or password
+    permission permissions placed preferences process profile provided query quota rate reached record records
+    registered registration rejected removed request requested requests requires reset retrieved role roles
+    saved search selected sent session sessions settings should signed signup skipped space specified started
+    state status stopped submitted subscribed succeeded success successfully suspended switch sync synced
+    table that the timed timeout to token tried type unauthorized unknown unlocked unsubscribed update updated
+    updates uploaded using validated validation verification verified via viewed was wasn were when which
+    while with without
+"""
+
+# A level's name after one of these is a value: "status ERROR".
+BEFORE_VALUES: Final = """
+    an as at code event found from got has in is level mode no of on outcome priority received result returned
+    severity state status the to type user value was with
 """
 
 # Field names. Within each list, the earlier one wins.
-OTHER_MESSAGE_KEYS: Final = """
-    MESSAGE Message @message @m RenderedMessage @mt MessageTemplate short_message textPayload event body Body
+MESSAGE_KEYS: Final = """
+    log message msg MESSAGE Message @message @m RenderedMessage @mt MessageTemplate short_message textPayload
+    event body Body
 """
 LEVEL_KEYS: Final = """
-    level_name levelname level lvl severity log.level loglevel log_level logLevel LogLevel Level LEVEL Severity
-    severity_text severityText SeverityText @l @level
+    level_name levelname level lvl severity log.level loglevel log_level logLevel LogLevel Level LEVEL
+    Severity severity_text severityText SeverityText @l @level
 """
 PRIORITY_KEYS: Final = "PRIORITY pri"
 TIME_KEYS: Final = """
-    time timestamp @timestamp ts @t asctime datetime Timestamp Time TIME timeMillis time_local time_iso8601 t date
-    __REALTIME_TIMESTAMP
+    time timestamp @timestamp ts @t asctime datetime Timestamp Time TIME timeMillis time_local time_iso8601 t
+    date __REALTIME_TIMESTAMP
 """
 LOGGER_KEYS: Final = """
     logger logger_name loggerName log.logger SourceContext Category category target channel name module class
