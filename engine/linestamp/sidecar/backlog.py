@@ -59,7 +59,7 @@ class Backlog:
         self.stopping = False
         self.give_up: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         # A frame that was spooled in mid-flight may yet be acked, and then need not be sent again.
-        self.attempts: dict[tuple[bytes, int], Attempt] = {}
+        self.attempts: dict[tuple[bytes, int], list[Attempt]] = {}
 
     async def deliver(self, frames: Sequence[Outgoing]) -> None:
         """Returns once each frame is acked or in the spool, however long that takes."""
@@ -103,8 +103,18 @@ class Backlog:
     async def store(self, pending: list[tuple[Outgoing, Attempt | None]]) -> bool:
         if not await self.spool.try_append([to_record(frame) for frame, _ in pending]):
             return False
-        self.attempts |= {key_of(frame): attempt for frame, attempt in pending if attempt}
+        for frame, attempt in pending:
+            if attempt:
+                self.attempts.setdefault(key_of(frame), []).append(attempt)
         return True
+
+    def earlier_attempt(self, frame: Outgoing) -> Attempt | None:
+        """Each attempt excuses one frame, however many are equal."""
+        if not self.attempts or not (attempts := self.attempts.pop(key := key_of(frame), None)):
+            return None
+        if attempts[1:]:
+            self.attempts[key] = attempts[1:]
+        return attempts[0]
 
     async def run(self) -> None:
         while not isinstance(self.hop, NoHop):  # a Reporter leaves an earlier run's frames alone
@@ -122,7 +132,7 @@ class Backlog:
                 await asyncio.sleep(limits.RECONNECT_SECONDS[1])
 
     async def send(self, frames: list[Outgoing]) -> None:
-        earlier = [self.attempts.pop(key_of(frame), None) if self.attempts else None for frame in frames]
+        earlier = [self.earlier_attempt(frame) for frame in frames]
         frames = [
             frame for frame, attempt in zip(frames, earlier, strict=True) if not (attempt and await attempt)
         ]

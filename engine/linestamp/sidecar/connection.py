@@ -1,6 +1,7 @@
 """One sender's connection: read, hand parcels to the courier, ack in order, push back."""
 
 import asyncio
+import socket
 import time
 from collections.abc import Callable
 from typing import Any, cast
@@ -14,9 +15,10 @@ from linestamp.sidecar.monitor import log
 from linestamp.wire.errors import LimitError, WireError
 from linestamp.wire.receivers import Receiver
 
-# A sender that waits for no ack may write line by line. Resting this long turns those into batches.
-REST_SECONDS = 0.01
-REST_BELOW_BYTES = 32_000
+# A sender that waits for no ack may write line by line. Its bytes are gathered into batches for this long,
+# and between reads they may pile up in the socket for a moment.
+GATHER_SECONDS = 0.02
+REST_SECONDS = 0.005
 # After a wait of this many `forward_timeout_seconds` a sender has probably timed out and sent its frame
 # again. Turning the old one away, unacked, keeps an outage from ending in a flood of copies.
 STALE_TIMEOUTS = 2
@@ -25,6 +27,7 @@ STALE_TIMEOUTS = 2
 class Connection(asyncio.BufferedProtocol):
     transport: asyncio.Transport
     tls: bool
+    may_rest: bool
 
     def __init__(
         self, courier: Courier, receiver: Receiver, peer: str, finished: Callable[["Connection"], None]
@@ -45,6 +48,7 @@ class Connection(asyncio.BufferedProtocol):
         """Seconds that the frame now being read has waited for memory."""
         self.enlisted_at: float | None = None
         self.reading = True
+        self.gathering: asyncio.TimerHandle | None = None
         self.resting = False
         self.acks_unread = False
         self.ended = False
@@ -55,6 +59,8 @@ class Connection(asyncio.BufferedProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         self.tls = transport.get_extra_info("ssl_object") is not None
+        # A unix socket holds only a few hundred writes, so a rest would hold its sender up.
+        self.may_rest = transport.get_extra_info("socket").family != socket.AF_UNIX
         if self.tls:
             # The TLS layer drops what it has not yet decrypted when it meets the end of the stream. So it
             # may read no further while it holds anything, and each buffer has room for all it holds.
@@ -69,10 +75,18 @@ class Connection(asyncio.BufferedProtocol):
             return
         self.heard_at = time.monotonic()
         self.inbox.received(nbytes)
-        if self.wants_acks is False and nbytes < REST_BELOW_BYTES and not self.resting:
+        if self.wants_acks is False and len(self.inbox) < READ_BYTES and self.memory.roomy(self.inbox):
+            self.gather(nbytes)
+        else:
+            self.advance()
+
+    def gather(self, nbytes: int) -> None:
+        loop = asyncio.get_running_loop()
+        self.gathering = self.gathering or loop.call_later(GATHER_SECONDS, self.advance)
+        if self.may_rest and nbytes < SMALL_BYTES and not self.resting:
             self.resting = True
-            asyncio.get_running_loop().call_later(REST_SECONDS, self.end_rest)
-        self.advance()
+            loop.call_later(REST_SECONDS, self.end_rest)
+            self.steer()
 
     def end_rest(self) -> None:
         self.resting = False
@@ -98,6 +112,9 @@ class Connection(asyncio.BufferedProtocol):
         self.advance()
 
     def advance(self) -> None:
+        if self.gathering:
+            self.gathering.cancel()
+            self.gathering = None
         if self.enlisted_at is not None:
             self.held_back += time.monotonic() - self.enlisted_at
             self.enlisted_at = None
@@ -131,7 +148,9 @@ class Connection(asyncio.BufferedProtocol):
             self.wants_acks = bool(frame.ack)
             held_back, self.held_back = self.held_back, 0.0
             if self.wants_acks and held_back > STALE_TIMEOUTS * self.courier.timeout:
-                self.exhausted = True
+                self.refuse(
+                    LimitError(f"its frame waited {held_back:.0f} s for memory, and must be sent again")
+                )
                 break
             if parcel is None or parcel.wants_ack != self.wants_acks:
                 parcel = self.open_parcel(self.wants_acks)

@@ -123,6 +123,7 @@ class Listeners:
     async def watch_silence(self) -> None:
         while True:
             await asyncio.sleep(1)
+            self.courier.memory.wake()
             for connection in list(self.connections):
                 connection.check_silence()
 

@@ -2,13 +2,10 @@
 
 import asyncio
 import os
-import queue
 import select
 import sys
-import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 import msgspec
 
@@ -16,6 +13,7 @@ from linestamp.errors import LinestampError
 from linestamp.settings import Settings
 from linestamp.sidecar.monitor import Monitor
 from linestamp.sidecar.next_hop import ForwardHop
+from linestamp.sidecar.worker import Worker
 from linestamp.wire.address import parse_address
 from linestamp.wire.frame import Outgoing
 from linestamp.wire.json_lines import entries_to_json
@@ -32,41 +30,25 @@ class NoHop:
 
 
 class StdoutHop:
-    """A write can block for ever, so it happens on a thread that does not hold up the exit."""
-
     def __init__(self, monitor: Monitor) -> None:
         self.monitor = monitor
         self.failing = False
         self.acked_at = 0.0
-        self.loop = asyncio.get_running_loop()
-        self.jobs: queue.SimpleQueue[tuple[Outgoing, asyncio.Future[bool]]] = queue.SimpleQueue()
-        threading.Thread(target=self.work, name="stdout", daemon=True).start()
+        self.worker = Worker("stdout")
 
     def submit(self, frames: Sequence[Outgoing]) -> list[asyncio.Future[bool]]:
-        results: list[asyncio.Future[bool]] = [self.loop.create_future() for _ in frames]
-        for job in zip(frames, results, strict=True):
-            self.jobs.put(job)
-        return results
+        return [self.worker.run(self.write, frame) for frame in frames]
 
-    def work(self) -> None:
-        while True:
-            frame, result = self.jobs.get()
-            fault = None
-            try:
-                write_all(sys.stdout.fileno(), as_json(frame))
-            except (OSError, LinestampError) as error:
-                fault = f"cannot write to standard output: {error}"
-            with suppress(RuntimeError):  # the loop has closed
-                self.loop.call_soon_threadsafe(self.settle, result, fault)
-
-    def settle(self, result: asyncio.Future[bool], fault: str | None) -> None:
-        self.failing = fault is not None
-        if fault:
-            self.monitor.error("next_hop", fault)
+    def write(self, frame: Outgoing) -> bool:
+        try:
+            write_all(sys.stdout.fileno(), as_json(frame))
+        except (OSError, LinestampError) as error:
+            message = f"cannot write to standard output: {error}"
+            self.worker.loop.call_soon_threadsafe(self.monitor.error, "next_hop", message)
+            self.failing = True
         else:
-            self.acked_at = time.monotonic()
-        if not result.done():
-            result.set_result(fault is None)
+            self.failing, self.acked_at = False, time.monotonic()
+        return not self.failing
 
 
 def as_json(frame: Outgoing) -> bytes:

@@ -4,7 +4,6 @@ import asyncio
 import gc
 import signal
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -47,8 +46,6 @@ def serve(settings: Settings) -> None:
 
 
 async def run(settings: Settings) -> None:
-    # Enough threads that a sync never queues behind an upload or a reload.
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(16))
     await Sidecar(settings).run()
 
 

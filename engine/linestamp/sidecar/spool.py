@@ -6,7 +6,7 @@
 
 import asyncio
 import math
-import shutil
+import os
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from pathlib import Path
 from linestamp import limits_sidecar as limits
 from linestamp.sidecar.monitor import Monitor
 from linestamp.sidecar.segment import Record, Segment, make_folder, stored_size
+from linestamp.sidecar.worker import Worker
 from linestamp.status import SEGMENT_SUFFIX, Queue, queue_folder, segment_files
 
 PAUSE_AFTER_FAILED_WRITE = 1.0
@@ -55,11 +56,12 @@ class Room:
         if time.monotonic() < self.broken_until:
             return "its last write failed"
         try:
-            disk = shutil.disk_usage(self.state)
+            disk = os.statvfs(self.state)
         except OSError as error:
             return f"{self.state}: {error.strerror}"
-        headroom = 0 if self.last_chance else min(limits.DISK_HEADROOM_BYTES, disk.total // 10)
-        if disk.total and disk.free - self.reserved - size < headroom:
+        total, free = disk.f_blocks * disk.f_frsize, disk.f_bavail * disk.f_frsize
+        headroom = 0 if self.last_chance else min(limits.DISK_HEADROOM_BYTES, total // 10)
+        if total and free - self.reserved - size < headroom:
             return f"the disk of {self.state} is full"
         return None
 
@@ -83,6 +85,7 @@ class Spool:
         self.changed = asyncio.Event()
         """Set when a segment is started, and when it is full."""
         self.writing = asyncio.Lock()
+        self.worker = Worker(f"{queue} spool")
         self.group: list[Record] = []
         self.group_written: asyncio.Task[Segment] | None = None
 
@@ -127,7 +130,7 @@ class Spool:
             group, self.group, self.group_written = self.group, [], None
             segment = self.open = self.open or self.new_segment()
             try:
-                grown = await asyncio.to_thread(segment.write, group)
+                grown = await self.worker.run(segment.write, group)
             except OSError as error:
                 self.open = None
                 self.room.broken_until = time.monotonic() + PAUSE_AFTER_FAILED_WRITE
