@@ -8,15 +8,13 @@ from xxhash import xxh3_64_hexdigest
 from benchmarks.harness import Inputs, Unavailable
 from linestamp_symbols.model import Statement
 
-_FEWEST_LITERAL_BYTES = 8
-
 
 def hyperscan_job(inputs: Inputs, statements: Sequence[Statement], lines: Sequence[bytes]) -> Callable[[], object]:
     """One expression for each statement, its fragments joined by `.*`; one scan of the whole buffer, with no
     callback.
 
     This favours Hyperscan. It does not split lines, read headers or choose among matches, compiling is not
-    timed, twins count once, and texts too short to mean anything, which would match all the time, are left out.
+    timed, twins count once, and a statement with several wordings has only its first.
     """
     try:
         import hyperscan
@@ -26,7 +24,7 @@ def hyperscan_job(inputs: Inputs, statements: Sequence[Statement], lines: Sequen
     expressions = sorted(
         b".*".join(re.escape(fragment) for fragment in text.encode().split(b"\0") if fragment)
         for text in texts
-        if len(text.replace("\0", "").strip()) >= _FEWEST_LITERAL_BYTES
+        if text.strip("\0 ")
     )
     version = xxh3_64_hexdigest(b"\n".join([hyperscan.__version__.encode(), *expressions]))
     compiled = inputs.work / f"{version}.hyperscan"

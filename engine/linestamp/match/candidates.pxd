@@ -36,9 +36,8 @@ cdef struct Search:
     uint64_t signature
     uint32_t first_line_size
     uint32_t count
-    Fit fits[MAX_FITS]
+    Fit fits[MAX_FITS + 1]
 
 
 cdef void find_fits(const Index* index, const Line* line, Search* search) noexcept nogil
 cdef void find_fits_by_name(const Index* index, const Clues* clues, Search* search) noexcept nogil
-cdef void describe_fit(const Scan* scan, const Text* text, Fit* fit) noexcept nogil

@@ -1,6 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from linestamp.codec.buffer cimport Buffer
+from linestamp.match.keys cimport long_gram, short_gram
 from linestamp.match.texts cimport Text
 
 
@@ -10,9 +11,18 @@ cdef struct Entry:
     uint64_t signature
 
 
+# Says in one load whether a key may start at a place: its first four bytes pick a row, and its first eight a
+# bit. A key of four bytes fills its row.
+cdef struct Sieve:
+    uint32_t* rows
+    uint32_t shift
+
+
 cdef struct Index:
     const uint8_t* records
-    uint64_t* filter  # a bit for each key, so that most probes touch nothing else
+    Sieve openings
+    Sieve grams
+    uint64_t* filter  # a bit for each opening and each name
     uint32_t filter_shift
     uint32_t* buckets  # bucket i holds entries[buckets[i]:buckets[i + 1]]
     uint32_t bucket_shift
@@ -20,12 +30,24 @@ cdef struct Index:
     bint is_empty
 
 
+cdef inline uint32_t* row_of(Sieve sieve, const uint8_t* data) noexcept nogil:
+    return sieve.rows + (short_gram(data) >> sieve.shift)
+
+
+cdef inline uint32_t column_of(const uint8_t* data) noexcept nogil:
+    return long_gram(data) >> 27
+
+
+cdef inline uint32_t passes(Sieve sieve, const uint8_t* data) noexcept nogil:
+    return row_of(sieve, data)[0] >> column_of(data) & 1
+
+
 cdef inline bint may_hold(const Index* index, uint32_t key) noexcept nogil:
     cdef uint32_t bit = key >> index.filter_shift
     return index.filter[bit >> 6] >> (bit & 63) & 1
 
 
-cdef inline void remember(Index* index, uint32_t key) noexcept:
+cdef inline void remember(Index* index, uint32_t key) noexcept nogil:
     cdef uint32_t bit = key >> index.filter_shift
     index.filter[bit >> 6] |= 1ULL << (bit & 63)
 
@@ -36,6 +58,13 @@ cdef inline const Text* text_at(const Index* index, uint32_t place) noexcept nog
 
 cdef inline uint32_t place_of(const Index* index, const Text* text) noexcept nogil:
     return (<const uint8_t*>text - index.records) // 8
+
+
+cdef inline void let_others_run(size_t step) noexcept:
+    """A compiled loop never gives up the GIL by itself, and a library is reloaded beside live traffic."""
+    if step % 256 == 0:
+        with nogil:
+            pass
 
 
 cdef bint needs_name(const Text* text) noexcept

@@ -9,7 +9,6 @@ from linestamp.match.keys cimport (
     OPENING_STEPS,
     long_gram,
     longer_opening,
-    opening_gate,
     short_gram,
     short_opening,
     word_bit,
@@ -32,6 +31,7 @@ cdef enum Kind:
 
 cdef enum:
     FILTER_BITS_PER_KEY = 32
+    TEXTS_PER_ROW = 2
     LAST_RESORT = 1 << 30
 
 
@@ -137,25 +137,38 @@ cdef void* zeroes(size_t count, size_t size) except NULL:
     return memory
 
 
+cdef void admit(Sieve sieve, const Survey* survey) noexcept:
+    cdef const uint8_t* data = fragment_bytes(survey.fragment) + survey.place
+    cdef bint is_short = survey.key == short_gram(data) or survey.key == short_opening(data)
+    row_of(sieve, data)[0] |= UINT32_MAX if is_short else 1U << column_of(data)
+
+
+cdef Sieve new_sieve(size_t rows) except *:
+    cdef uint32_t shift = shift_for(rows)
+    return Sieve(<uint32_t*>zeroes(slots_for(shift), sizeof(uint32_t)), shift)
+
+
 cdef int choose_keys(Index* index, const Buffer* records, list names, Buffer* entries) except -1:
     cdef uint32_t shift = shift_for(records.size // 4)
     cdef Survey survey = Survey(<uint16_t*>zeroes(slots_for(shift), 2), shift, True, 0, 0, NULL, 0, 0)
     cdef const Text* text = text_at(index, 0)
     cdef Entry entry
+    cdef size_t number
     try:
-        for _ in names:
+        for number in range(len(names)):
+            let_others_run(number)
             survey_text(&survey, text)
             text = next_text(text)
         survey.tally, text = False, text_at(index, 0)
-        for name_keys in names:
+        for number, name_keys in enumerate(names):
+            let_others_run(number)
             survey_text(&survey, text)
             entry = Entry(survey.key, place_of(index, text), survey.signature)
             if name_keys is None:
                 buffer_write(entries, &entry, sizeof(Entry))
                 (<Text*>text).key_fragment = <const uint8_t*>survey.fragment - <const uint8_t*>text
                 (<Text*>text).key_place = survey.place
-                if survey.place == 0:
-                    remember(index, opening_gate(fragment_bytes(first_fragment(text))))
+                admit(index.grams if survey.place else index.openings, &survey)
             else:
                 for entry.key in name_keys:
                     buffer_write(entries, &entry, sizeof(Entry))
@@ -190,6 +203,8 @@ cdef int build_index(Index* index, const Buffer* records, list names) except -1:
     index.records, index.is_empty = records.data, not names
     index.filter_shift = shift_for(FILTER_BITS_PER_KEY * len(names))
     index.filter = <uint64_t*>zeroes(slots_for(index.filter_shift) // 64, sizeof(uint64_t))
+    index.openings = new_sieve(len(names) // TEXTS_PER_ROW)
+    index.grams = new_sieve(len(names) // TEXTS_PER_ROW)
     try:
         choose_keys(index, records, names, &entries)
         return fill_buckets(index, <Entry*>entries.data, entries.size // sizeof(Entry))
@@ -198,6 +213,8 @@ cdef int build_index(Index* index, const Buffer* records, list names) except -1:
 
 
 cdef void free_index(Index* index) noexcept:
+    PyMem_RawFree(index.openings.rows)
+    PyMem_RawFree(index.grams.rows)
     PyMem_RawFree(index.filter)
     PyMem_RawFree(index.buckets)
     PyMem_RawFree(index.entries)

@@ -25,16 +25,11 @@ cdef enum:
 
 
 cdef inline uint32_t short_gram(const uint8_t* data) noexcept nogil:
-    return (load32(data) * 0x9E3779B97F4A7C15ULL) >> 32
+    return load32(data) * 0x9E3779B1U
 
 
 cdef inline uint32_t long_gram(const uint8_t* data) noexcept nogil:
     return (load64(data) * 0xD6E8FEB86659FD93ULL) >> 32
-
-
-cdef inline uint32_t opening_gate(const uint8_t* data) noexcept nogil:
-    """Set for every opening, so that one probe dismisses a start."""
-    return (load32(data) * 0xC2B2AE3D27D4EB4FULL) >> 32
 
 
 cdef inline uint32_t short_opening(const uint8_t* data) noexcept nogil:
@@ -51,6 +46,8 @@ cdef inline uint32_t name_key(Span name) noexcept nogil:
     cdef size_t at
     if name.size >= 8:
         key += load64(name.data) * 31 + load64(name.data + name.size - 8)
+    elif name.size >= 4:
+        key += load32(name.data) * 31ULL + (<uint64_t>load32(name.data + name.size - 4) << 24)
     else:
         for at in range(name.size):
             key = key << 8 | name.data[at]

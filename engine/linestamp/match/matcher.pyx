@@ -12,7 +12,7 @@ from linestamp.match.attempts cimport choose
 from linestamp.match.candidates cimport Search
 from linestamp.match.chars cimport is_blank
 from linestamp.match.identity cimport Identity
-from linestamp.match.index cimport text_at
+from linestamp.match.index cimport let_others_run, text_at
 from linestamp.match.label cimport MAX_LABEL, shape_label
 from linestamp.match.line cimport Line
 from linestamp.match.shape cimport shape_hash
@@ -38,7 +38,8 @@ cdef class Matcher:
         # Packed, because they are seldom asked for and take five times the memory as objects.
         self.packed, self.offsets = bytearray(), array("Q", [0])
         encode_into = msgpack.Encoder().encode_into
-        for statement in listed:
+        for number, statement in enumerate(listed):
+            let_others_run(number)
             encode_into(statement, self.packed, -1)
             self.offsets.append(len(self.packed))
 
@@ -55,6 +56,7 @@ cdef class Matcher:
         if self.numbers is None:
             numbers = {}
             for index in range(len(self)):
+                let_others_run(index)
                 statement = self.statement(index)
                 if not statement.retired or statement.pattern_hash not in numbers:
                     numbers[statement.pattern_hash] = index
@@ -81,7 +83,7 @@ cdef class Matcher:
         fits_from(&scan, text, identity.start)
         cdef size_t count = min(<size_t>scan.placed - 1, capacity)
         for number in range(count):
-            start, end = scan.places[number] + fragment.size, scan.places[number + 1]
+            start, end = scan.places[number].end, scan.places[number + 1].start
             fragment = next_fragment(fragment)
             if fragment.size == 0 and fragment.hole == END:
                 while text.flags & BLANK_BEFORE_LAST_HOLE and start < end and is_blank(line.body[start]):

@@ -13,7 +13,7 @@ from linestamp.codec.buffer cimport (
     buffer_write,
 )
 from linestamp.codec.span cimport span_of
-from linestamp.match.index cimport build_index, free_index, needs_name, remember
+from linestamp.match.index cimport build_index, free_index, let_others_run, needs_name, remember
 from linestamp.match.keys cimport name_key
 from linestamp.match.line cimport DEBUG, ERROR, FATAL, INFO, TRACE, UNKNOWN
 from linestamp.match.names cimport last_part
@@ -67,6 +67,7 @@ cdef dict group_by_text(list statements):
     cdef dict groups = {}
     cdef list numbers
     for number, statement in enumerate(statements):
+        let_others_run(number)
         for wording in statement.site.wordings:
             numbers = groups.setdefault(spell(wording), [])
             if not numbers or numbers[len(numbers) - 1] is not number:
@@ -77,7 +78,8 @@ cdef dict group_by_text(list statements):
 
 cdef dict count_levels(list statements):
     cdef dict counts = {}
-    for statement in statements:
+    for number, statement in enumerate(statements):
+        let_others_run(number)
         key = statement.site.scope, statement.site.level
         counts[key] = counts.get(key, 0) + (not statement.retired)
     return counts
@@ -94,12 +96,14 @@ cdef class Table:
     def __init__(self, list statements):
         cdef dict known = {}, level_counts = count_levels(statements), by_scope
         cdef list names = [], numbers
-        for statement in statements:
+        for number, statement in enumerate(statements):
+            let_others_run(number)
             self.add_origin(statement, known, level_counts)
         buffer_check(&self.origins)
         pad(&self.names)
         self.sources.origins, self.sources.names = <Origin*>self.origins.data, self.names.data
         for spelling, numbers in group_by_text(statements).items():
+            let_others_run(len(names))
             if not is_found_by_name(&self.records, spelling):
                 self.add_text(spelling, numbers, statements)
                 names.append(None)
@@ -129,6 +133,7 @@ cdef class Table:
         cdef const Origin* origin
         cdef size_t number
         for number in range(count):
+            let_others_run(number)
             origin = self.sources.origins + number
             remember(&self.index, name_key(last_part(name_at(&self.sources, origin.function))))
             if number == 0 or not has_same_names(origin, origin - 1):

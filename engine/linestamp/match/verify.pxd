@@ -29,12 +29,17 @@ cdef enum:
     LONGEST_NUMBER = 64
 
 
+cdef struct Place:
+    uint32_t start
+    uint32_t end
+
+
 cdef struct Scan:
     const Line* line
     int64_t budget
     uint32_t context  # where trailing context starts; NOWHERE until that is needed
-    uint32_t placed  # how many fragments of the last text stand in `places`
-    uint32_t places[MAX_FRAGMENTS]
+    uint32_t placed  # how many of `places` the last text that fitted has
+    Place places[MAX_FRAGMENTS]
 
 
 cdef inline uint32_t context_of(Scan* scan) noexcept nogil:
@@ -46,7 +51,7 @@ cdef inline uint32_t context_of(Scan* scan) noexcept nogil:
 cdef inline bint may_end_at(Scan* scan, uint32_t at) noexcept nogil:
     """Whether nothing follows but what a logging layer appends."""
     cdef const Line* line = scan.line
-    if at == line.size or line.body[at] in b"\r\n":
+    if line.body[at] in b"\r\n":
         return True
     at += line.body[at] == c","
     if not is_blank(line.body[at]):
@@ -139,67 +144,66 @@ cdef inline bint starts_with(const uint8_t* data, const char* lower_case) noexce
     return lower_case[0] == 0
 
 
-cdef inline const Fragment* place_run(
-    Scan* scan, const Text* text, const Fragment* fragment, uint32_t at
-) noexcept nogil:
-    """Given that a run's first fragment stands at `at`, place the others. Gives the last, or NULL."""
-    cdef const Line* line = scan.line
-    cdef uint32_t placed = scan.placed
-    while True:
-        scan.places[placed] = at
-        placed += 1
-        at += fragment.size
-        if fragment.hole != NUMBER:
-            break
-        fragment = next_fragment(fragment)
-        at = after_number(line, fragment, at)
-        if at == NOWHERE:
-            return NULL
+cdef inline bint ends_run(Scan* scan, const Text* text, const Fragment* fragment, uint32_t at) noexcept nogil:
+    """Whether a run may end with this fragment just before `at`."""
+    if at == scan.line.size:
+        return True
     if fragment.hole == END:
-        if not may_end_at(scan, at):
-            return NULL
-    elif text.flags & BLANK_BEFORE_LAST_HOLE and next_fragment(fragment).hole == END:
-        if at < line.size and not is_blank(line.body[at]):
-            return NULL
-    scan.placed = placed
-    return fragment
+        return may_end_at(scan, at)
+    if text.flags & BLANK_BEFORE_LAST_HOLE and next_fragment(fragment).hole == END:
+        return is_blank(scan.line.body[at])
+    return True
 
 
-cdef inline const Fragment* find_run(
-    Scan* scan, const Text* text, const Fragment* fragment, uint32_t start
-) noexcept nogil:
+cdef inline uint32_t locate(Scan* scan, const Fragment* fragment, uint32_t start) noexcept nogil:
+    """Where to try a fragment that follows a hole."""
     cdef const Line* line = scan.line
-    cdef const Fragment* last
-    cdef uint32_t at = line.size - fragment.size
-    cdef bint needs_number = scan.placed == 1 and text.flags & STARTS_WITH_NUMBER
-    if fragment.size == 0 and fragment.hole != END:  # only the blank before the last hole
-        at = min(<uint32_t>(next_blank(line.body + start) - line.body), line.size)
-    elif fragment.hole != END or start + fragment.size > line.size or not stands_at(line, fragment, at):
-        at = find(scan, fragment, start)
-    while at != NOWHERE:
-        if not needs_number or is_digit((line.body - 1)[at]):
-            last = place_run(scan, text, fragment, at)
-            if last != NULL:
-                return last
-        scan.budget -= 32 + fragment.size
-        at = find(scan, fragment, at + 1) if fragment.size else NOWHERE
-    return NULL
+    cdef uint32_t at_end = line.size - fragment.size
+    if start + fragment.size > line.size:
+        return NOWHERE
+    if fragment.hole == END and (fragment.size == 0 or stands_at(line, fragment, at_end)):
+        return at_end
+    if fragment.size == 0:  # only the blank before the last hole
+        return min(<uint32_t>(next_blank(line.body + start) - line.body), line.size)
+    return find(scan, fragment, start)
 
 
 cdef inline bint fits_from(Scan* scan, const Text* text, uint32_t start) noexcept nogil:
     """Whether the line, from `start` on, is the text. If so `scan.places` says where each fragment is."""
-    cdef const Fragment* fragment = first_fragment(text)
-    scan.placed = 0
-    if fragment.size == 0:
-        scan.places[0], scan.placed = start, 1
-    elif stands_at(scan.line, fragment, start):
-        fragment = place_run(scan, text, fragment, start)
-    else:
+    cdef const Line* line = scan.line
+    cdef const Fragment* run = first_fragment(text)
+    cdef const Fragment* fragment
+    cdef Place* run_place = scan.places
+    cdef Place* place
+    cdef uint32_t at = start
+    if run.size == 0:
+        run_place.start = run_place.end = start
+        run, run_place = next_fragment(run), run_place + 1
+    elif not stands_at(line, run, start):
         return False
-    while fragment != NULL and fragment.hole != END:
-        start = scan.places[scan.placed - 1] + fragment.size
-        fragment = find_run(scan, text, next_fragment(fragment), start)
-    return fragment != NULL
+    while True:
+        if run_place != scan.places:
+            at = locate(scan, run, start)
+            if at == NOWHERE:
+                return False
+        fragment, place, start = run, run_place, at + 1
+        if text.flags & STARTS_WITH_NUMBER and place == scan.places + 1 and not is_digit((line.body - 1)[at]):
+            at = NOWHERE
+        while at != NOWHERE:
+            place.start, place.end = at, at + fragment.size
+            if fragment.hole != NUMBER:
+                break
+            fragment = next_fragment(fragment)
+            at, place = after_number(line, fragment, place.end), place + 1
+        if at == NOWHERE or not ends_run(scan, text, fragment, place.end):
+            scan.budget -= 32 + run.size
+            if run_place == scan.places or run.size == 0:
+                return False
+        elif fragment.hole == END:
+            scan.placed = place - scan.places + 1
+            return True
+        else:
+            run, run_place, start = next_fragment(fragment), place + 1, place.end
 
 
 cdef inline bint fits(Scan* scan, const Text* text) noexcept nogil:

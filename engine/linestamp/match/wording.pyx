@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from linestamp.codec.buffer cimport Buffer, buffer_advance, buffer_check, buffer_reserve
-from linestamp.match.chars cimport is_lower
+from linestamp.match.chars cimport is_lower, is_word
 from linestamp.match.texts cimport (
     ANY,
     BLANK_BEFORE_LAST_HOLE,
@@ -104,16 +104,19 @@ cdef Prose count_words(const uint8_t* data, Py_ssize_t size) noexcept:
 
 
 cdef Py_ssize_t find_prose(bytes spelling):
-    """The first word outside brackets that a word in lower case follows, or the first text not in ASCII."""
+    """Where a text is past anything that could be a header.
+
+    That is the first word outside brackets that is a key, is not ASCII, or has one in lower case after it.
+    """
     cdef const uint8_t* data = spelling
     cdef Py_ssize_t at, start = 0, depth = 0
+    cdef uint8_t byte
     for at in range(len(spelling)):
-        depth += (data[at] in b"[(") - (depth > 0 and data[at] in b"])")
-        if data[at] >= 0x80 and not depth:
-            return at
-        if is_letter(data[at]):
+        byte = data[at]
+        depth += (byte in b"[(") - (depth > 0 and byte in b"])")
+        if is_word(byte) and byte < 0x80 or (byte in b"()" and at > start):
             continue
-        if not depth and at > start and data[at] == c" " and is_lower(data[at + 1]):
+        if not depth and (byte >= 0x80 or (at > start and (byte == c"=" or byte == c" " and is_lower(data[at + 1])))):
             if spelling[start:at].lower() not in LEVEL_WORDS:
                 return start
         start = at + 1
