@@ -141,6 +141,20 @@ def test_the_only_match_is_in_object_1203_after_an_empty_page(s3):
     assert (data.status, data.events_matched, data.diagnostics.objects_total) == ("ok", 1, 3)
 
 
+@pytest.mark.parametrize("forbidden", [False, True])
+def test_ranges_are_read_by_signed_urls_unless_a_policy_forbids_them(s3, forbidden):
+    def refuse(method, key, headers):
+        if method == "GET" and key:
+            by_url.append("Authorization" not in headers)
+            return forbidden and by_url[-1] and (403, "AccessDenied")
+        return None
+
+    by_url, s3.refuse = [], refuse
+    write_archive(SETTINGS, [withheld("order")])
+    assert search("order").data.events_matched == 1
+    assert by_url == ([True, False, False] if forbidden else [True, True])
+
+
 def test_a_refused_object_makes_the_result_partial_and_refused_results_only_warn(s3):
     write_archive(SETTINGS, [withheld("order"), withheld("order", NOON_NS - 1)])
     s3.refuse = lambda _, key, __: (

@@ -26,6 +26,8 @@ class IndexReader:
         self._read, self._start = read, start
         self._label_widths = [frame.label_width for frame in self.header.frames]
         self._word_widths = [*(frame.width for frame in self.header.frames), self.header.common_width]
+        self.data_size = sum(frame.size for frame in self.header.frames)
+        self._frame_size = self.data_size / max(len(self.header.frames), 1)
         self._slices: dict[int, bytes] = {}
         self._cost = 0
 
@@ -65,10 +67,9 @@ class IndexReader:
 
     async def _narrow_by_every(self, evidence: Every, frames: int) -> int:
         """Give up once the reads that ruled nothing out have cost more than the frames would."""
-        frame_size = sum(frame.size for frame in self.header.frames) / len(self.header.frames)
         wasted = 0
         for part in evidence.parts:
-            if wasted > frames.bit_count() * frame_size:
+            if wasted > frames.bit_count() * self._frame_size:
                 break
             cost, kept = self._cost, await self._narrow(part, frames)
             wasted = wasted + self._cost - cost if kept == frames and isinstance(part, Token) else 0

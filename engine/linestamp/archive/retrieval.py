@@ -37,7 +37,7 @@ def _runs(frames: list[Frame], chosen: int) -> Iterator[tuple[int, list[int]]]:
     """The offset and frame sizes of each read. Neighbours share one."""
     offset = size = 0
     run: list[int] = []
-    for number, frame in enumerate(frames):
+    for number, frame in enumerate(frames[: chosen.bit_length()]):
         wanted = chosen >> number & 1
         if run and (not wanted or size >= limits.READ_BYTES or len(run) == PIECES_A_STEP - 1):
             yield offset - size, run
@@ -143,7 +143,7 @@ class Retrieval:
             index = await IndexReader.open(partial(self._get_index, index_key), stored.size)
             if index:
                 message_keys = index.header.message_keys
-                if (size := sum(frame.size for frame in index.header.frames)) != stored.size:
+                if (size := index.data_size) != stored.size:
                     troubles.append(f"it has {stored.size:,} bytes where its index says {size:,}")
                     index = None
             if index:

@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 from linestamp import limits_archive as limits
+from linestamp.archive.s3_ranges import SignedRanges
 from linestamp.archive.store import Location, Store, Stored, StoreError, shared_prefix
 
 # A refusal may mean that the keys in a credentials file were replaced, which a client never notices.
@@ -42,7 +43,10 @@ def _prepare_client() -> Any:
 
     session = AioSession()
     session.register_component("data_loader", _descriptions())
+    # No time in an answer is used, and parsing them is most of a listing's cost.
+    session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
     config = AioConfig(
+        signature_version="s3v4",
         connect_timeout=limits.STORE_CONNECT_SECONDS,
         read_timeout=limits.STORE_READ_SECONDS,
         max_pool_connections=limits.CONCURRENT_REQUESTS,
@@ -59,6 +63,7 @@ class S3Store(Store):
         self.bucket = bucket
         self.prefix = f"{prefix.strip('/')}/" if prefix.strip("/") else ""
         self._client: Any = None
+        self._ranges: SignedRanges | None = None
         self._clients = AsyncExitStack()
         self._connecting = asyncio.Lock()
         self._connected_at = 0.0
@@ -75,6 +80,7 @@ class S3Store(Store):
                 self._client = await self._clients.enter_async_context(
                     await asyncio.to_thread(_prepare_client)
                 )
+                self._ranges = SignedRanges(self._client, self.bucket)
                 self._connected_at, self._refused = time.monotonic(), False
             self._requests += 1
             return self._client
@@ -95,7 +101,7 @@ class S3Store(Store):
             response = getattr(error, "response", None)
             if not isinstance(response, dict) or "Error" not in response:
                 self._refused |= "Credential" in type(error).__name__
-                raise StoreError(f"{failure}: {error or type(error).__name__}") from error
+                raise StoreError(f"{failure}: {str(error) or type(error).__name__}") from error
             status, code = response["ResponseMetadata"]["HTTPStatusCode"], response["Error"].get("Code", "")
             self._refused |= status in REFUSALS
             # The store's own message is left out: it may quote the request's credentials.
@@ -126,6 +132,8 @@ class S3Store(Store):
 
     async def get(self, key: str, start: int = 0, size: int | None = None) -> bytes | None:
         ranged = {"Range": f"bytes={start}-{start + size - 1 if size else ''}"} if start or size else {}
+        if ranged and self._ranges and (part := await self._ranges.read(self.prefix + key, ranged["Range"])):
+            return part
         try:
             content: bytes = (await self._call("get_object", key, Key=self.prefix + key, **ranged))["Body"]
         except _AnswerError as error:
@@ -155,5 +163,5 @@ class S3Store(Store):
         return Location(self.bucket, self.prefix + prefix, f"s3://{self.bucket}/{self.prefix}{prefix}")
 
     async def close(self) -> None:
-        self._client = None
+        self._client = self._ranges = None
         await self._clients.aclose()

@@ -7,6 +7,7 @@ import xxhash
 
 from linestamp.archive.preview import Place
 from linestamp.errors import LinestampError
+from linestamp.insight.times import iso
 
 
 class Cursor(msgspec.Struct, frozen=True, array_like=True):
@@ -29,7 +30,9 @@ def read_cursor(text: str, question: int) -> tuple[Cursor, tuple[int, int]]:
     try:
         cursor = msgspec.msgpack.decode(base64.urlsafe_b64decode(text.strip() + "=="), type=Cursor)
         window = int(cursor.window[0]), int(cursor.window[1])
-    except ValueError:
+        for edge in window:
+            iso(edge / 1e9)
+    except (ValueError, OverflowError):
         raise LinestampError("cursor is not the next_cursor of a query") from None
     if cursor.question != question:
         raise LinestampError(
