@@ -202,7 +202,7 @@ def test_no_damage_to_an_index_changes_the_answer(settings):
     flipped = [whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :] for at in range(0, len(whole), 9)]
     for damaged in [b"", whole[:20], whole[:-1], *flipped]:
         path.write_bytes(damaged)
-        answer = query(settings, search='service == "cart" || word(text, "order")', format="count")
+        answer = query(settings, search='service == "none" || word(text, "order")', format="count")
         assert (answer.data.status, answer.data.events_matched) == ("ok", 260)
         assert "was not used" in answer.warnings[0]
 

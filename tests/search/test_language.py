@@ -86,6 +86,7 @@ def test_text_is_the_first_message_key_that_holds_a_string():
 
 def test_with_no_message_text_is_each_value():
     assert matches('word(text, "refused")', {"error": {"cause": "connection refused"}})
+    assert matches('user == "ada"', {"MESSAGE": "login user=ada"})
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from linestamp.codec.span cimport (
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.search.evaluator cimport MAYBE, YES, Search, Verdict
 from linestamp.search.fields cimport (
-    SOURCE_RECORD, SOURCE_TEXT, Field, Pair, message_of, next_pair, visit_field,
+    SOURCE_RECORD, SOURCE_TEXT, Field, Pair, message_of, next_pair, visit_field, visit_text,
 )
 
 cdef enum:
@@ -58,6 +58,13 @@ cdef inline Span next_line(Span* rest) noexcept nogil:
 
 cdef str text_of(Span text):
     return span_bytes(text).decode(errors="replace")
+
+
+cdef bint collect_pairs(Span text, void* pairs) noexcept with gil:
+    cdef Pair pair
+    while next_pair(&text, &pair):
+        (<dict>pairs).setdefault(text_of(pair.key), text_of(pair.value))
+    return False
 
 
 cdef class Scanner:
@@ -159,7 +166,6 @@ cdef class Scanner:
 
     def describe(self, lines):
         cdef Span rest = span_of(lines), line, text
-        cdef Pair pair
         described = []
         while rest.size:
             line = next_line(&rest)
@@ -170,8 +176,7 @@ cdef class Scanner:
                 continue
             text = message_of(self.reader.subject.record, &self.search.keys)
             message, pairs = None if text.data == NULL else text_of(text), {}
-            while next_pair(&text, &pair):
-                pairs.setdefault(text_of(pair.key), text_of(pair.value))
+            visit_text(self.reader.subject.record, &self.search.keys, collect_pairs, <void*>pairs)
             described.append((span_bytes(line), message, pairs))
         return described
 

@@ -49,6 +49,7 @@ cdef bint next_pair(Span* text, Pair* pair) noexcept nogil
 
 # Each of these returns whether the visitor returned true.
 cdef bint visit_scalars(Span value, Visitor visitor, void* context) noexcept nogil
+cdef bint visit_text(Span record, const MessageKeys* keys, Visitor visitor, void* context) noexcept nogil
 cdef bint visit_field(
     const Subject* subject, const Field* field, const MessageKeys* keys, Visitor visitor, void* context
 ) noexcept nogil

@@ -29,6 +29,12 @@ cdef struct Walk:
     bint stopped
 
 
+cdef struct PairVisit:
+    Span key
+    Visitor visitor
+    void* context
+
+
 cdef Span severity_name(int severity) noexcept nogil:
     return span_literal(SEVERITIES[severity if 0 <= severity <= 6 else 0])
 
@@ -196,29 +202,35 @@ cdef bint next_pair(Span* text, Pair* pair) noexcept nogil:
     return False
 
 
+cdef bint visit_text(Span record, const MessageKeys* keys, Visitor visitor, void* context) noexcept nogil:
+    cdef Span text = message_of(record, keys)
+    return visitor(text, context) if text.data else visit_scalars(record, visitor, context)
+
+
+cdef bint visit_pairs(Span text, void* context) noexcept nogil:
+    cdef const PairVisit* visit = <const PairVisit*>context
+    cdef Pair pair
+    if span_find(text, visit.key) == NULL:
+        return False
+    while next_pair(&text, &pair):
+        if span_equal(pair.key, visit.key) and visit.visitor(pair.value, visit.context):
+            return True
+    return False
+
+
 cdef bint visit_field(
     const Subject* subject, const Field* field, const MessageKeys* keys, Visitor visitor, void* context
 ) noexcept nogil:
     cdef uint8_t[HASH_CHARS] digits
-    cdef Walk walk = Walk(span_end(subject.record), visitor, context, False, False, False)
-    cdef Span text
-    cdef Pair pair
+    if field.source == SOURCE_TEXT:
+        return visit_text(subject.record, keys, visitor, context)
     if field.source == SOURCE_SEVERITY:
         return visitor(severity_name(subject.severity), context)
     if field.source == SOURCE_SERVICE:
         return visitor(subject.service, context)
     if field.source == SOURCE_PATTERN:
         return visitor(span_between(digits, write_hash(digits, subject.hash)), context)
-    if field.source == SOURCE_RECORD:
-        walk_value(subject.record.data, field.path, &walk, 0)
-        if walk.found:
-            return walk.stopped
-    text = message_of(subject.record, keys)
-    if field.source == SOURCE_TEXT:
-        return visitor(text, context) if text.data else visit_scalars(subject.record, visitor, context)
-    if text.data == NULL or span_find(text, field.path) == NULL:
-        return False
-    while next_pair(&text, &pair):
-        if span_equal(pair.key, field.path) and visitor(pair.value, context):
-            return True
-    return False
+    cdef Walk walk = Walk(span_end(subject.record), visitor, context, False, False, False)
+    cdef PairVisit pairs = PairVisit(field.path, visitor, context)
+    walk_value(subject.record.data, field.path, &walk, 0)
+    return walk.stopped if walk.found else visit_text(subject.record, keys, visit_pairs, &pairs)
