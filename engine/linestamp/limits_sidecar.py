@@ -6,6 +6,10 @@ RECORD_DEPTH = 62
 TAG_BYTES = 4096
 # Chunk ids are 24 or 32 bytes, and Fluent Bit reads an ack of at most 512.
 CHUNK_ID_BYTES = 256
+# An event costs memory however small it is, so a frame holds at most one for each of this many bytes of
+# `max_frame_mb` (a million by default), though never fewer than FRAME_EVENTS.
+FRAME_BYTES_PER_EVENT = 64
+FRAME_EVENTS = 100_000
 # A handshake message or an ack. Fluent Bit's own limit is 1,024.
 CONTROL_BYTES = 4096
 # An event that has come back this often is in a routing loop. A retry cannot look like that.

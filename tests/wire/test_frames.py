@@ -213,8 +213,9 @@ def test_a_malformed_frame_is_named_and_the_good_one_before_it_is_kept(data, cau
         (encode(["a", encode([5, {"log": "x" * 600_000}])]), "max_event_mb"),
         (encode(["a", gzip.compress(bytes(50_000_000)), {"compressed": "gzip"}]), "decompresses"),
         (encode(["a", zstd.compress(bytes(50_000_000)), {"compressed": "zstd"}]), "decompresses"),
+        (encode(["a", encode([5, {}]) * 100_001]), "100,000 events"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_limit_is_refused_as_soon_as_it_shows(start, cause):
     error = read(start)[2]

@@ -20,8 +20,9 @@ from linestamp.sidecar.uploader import Uploader
 from linestamp.wire.frame import Bytes, Frame, Outgoing, Signal, relayed
 from linestamp.wire.loops import LoopDetector
 
-# Charged to the memory budget for the objects around a batch, so that tiny frames are bounded too.
+# Charged to the memory budget for what a batch and each event in it take, so that tiny frames are bounded too.
 BATCH_OVERHEAD_BYTES = 2048
+EVENT_OVERHEAD_BYTES = 160
 # Frames of one tag are sent on as one, up to this size.
 MERGED_BYTES = 64_000
 RETRY_SECONDS = 0.1
@@ -69,6 +70,7 @@ class Courier:
 
     def pack(self, parcel: Parcel, frame: Frame | Signal, stream: Stream) -> None:
         """Afterwards nothing refers to the connection's buffer."""
+        size = BATCH_OVERHEAD_BYTES + len(frame.ack)
         if isinstance(frame, Signal):
             outgoing, withheld = [] if isinstance(self.hop, NoHop) else [relayed(frame)], b""
         else:
@@ -82,7 +84,7 @@ class Courier:
                 batch.abandon()
                 raise
             parcel.batches.append(batch)
-        size = BATCH_OVERHEAD_BYTES + len(frame.ack) + len(withheld)
+            size += batch.events * EVENT_OVERHEAD_BYTES + len(withheld)
         for each in outgoing:
             parcel.add_frame(each)
             size += len(each.payload)

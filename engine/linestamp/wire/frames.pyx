@@ -47,7 +47,7 @@ cdef class FrameReader:
     """Call `next_frame` with the bytes not yet consumed, then drop `consumed` of them from the front."""
 
     cdef readonly size_t consumed
-    cdef size_t max_frame, max_event
+    cdef size_t max_frame, max_event, max_entries
     cdef bytes default_tag
     cdef Layout frame
     cdef Walk walk
@@ -56,6 +56,7 @@ cdef class FrameReader:
     def __init__(self, size_t max_frame, size_t max_event, bytes default_tag=b""):
         self.max_frame = max_frame
         self.max_event = max_event
+        self.max_entries = max(limits.FRAME_EVENTS, max_frame // limits.FRAME_BYTES_PER_EVENT)
         self.default_tag = default_tag
 
     def __dealloc__(self):
@@ -161,7 +162,7 @@ cdef class FrameReader:
         if not needed <= elements <= needed + 1:
             raise WireError(f"this kind of frame has {needed} or {needed + 1} elements, not {elements}")
         frame.items_start = p - start
-        self.check_frame_size(frame.items_left, start)
+        self.check_count(frame.items_left)
         return self.begin(mode, elements > needed)
 
     cdef inline bint begin(self, Mode mode, bint has_options) noexcept:
@@ -201,6 +202,14 @@ cdef class FrameReader:
     cdef inline int check_frame_size(self, uint64_t size, const uint8_t* start) except -1:
         if size > self.max_frame:
             raise too_large("a frame", span_bytes(self.tag(start)), size, "max_frame_mb", self.max_frame)
+        return 0
+
+    cdef inline int check_count(self, uint64_t entries) except -1:
+        if entries > self.max_entries:
+            raise LimitError(
+                f"a frame has more than the {self.max_entries:,} events that max_frame_mb allows. "
+                "No retry can succeed: raise max_frame_mb, or lower the sender's limit"
+            )
         return 0
 
     cdef inline int check_event_size(self, uint64_t size, Span tag) except -1:
@@ -259,7 +268,10 @@ cdef class FrameReader:
         cdef const uint8_t* p = entries.data
         cdef const uint8_t* end = p + entries.size
         cdef const uint8_t* entry
+        cdef uint64_t count = 0
         while p < end:
+            count += 1
+            self.check_count(count)
             entry = p
             walk_begin(&self.walk, RECORD_DEPTH + 1)
             if not passed(walk_on(&self.walk, &p, end)):
