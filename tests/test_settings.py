@@ -19,7 +19,8 @@ def config(tmp_path):
 def test_a_flag_beats_a_variable_which_beats_the_file(config, monkeypatch):
     monkeypatch.setenv("LINESTAMP_SPOOL_MB", "2")
     monkeypatch.setenv("LINESTAMP_MEMORY_MB", "2")
-    settings = load_settings(config, {"memory_mb": "3"})
+    settings = load_settings(config, {"memory_mb": "3", "forward_compress": "GZip"})
+    assert settings.forward_compress == "gzip"
     assert (settings.max_series, settings.spool_mb, settings.memory_mb) == (1, 2, 3)
 
 

@@ -139,6 +139,8 @@ def _convert(key: str, value: Any, where: str, folder: Path = Path()) -> Any:
         raise LinestampError(f"unknown setting {key!r} {where}; did you mean {nearest(key, FIELDS)!r}?")
     if is_repeatable(key) and isinstance(value, str):
         value = [value]
+    if isinstance(value, str) and get_origin(get_args(FIELDS[key])[0]) is Literal:
+        value = value.lower()
 
     def locate(_: type, text: str) -> Path:
         return folder / Path(text).expanduser()
