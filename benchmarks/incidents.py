@@ -29,7 +29,9 @@ class Run:
 class _World:
     def __init__(self, random: np.random.Generator) -> None:
         self.random = random
-        self.seconds = int(random.choice([2_700, 3_600, 5_400, 7_200, 10_800, 21_600], p=[0.1, 0.25, 0.15, 0.3, 0.15, 0.05]))
+        self.seconds = int(
+            random.choice([2_700, 3_600, 5_400, 7_200, 10_800, 21_600], p=[0.1, 0.25, 0.15, 0.3, 0.15, 0.05])
+        )
         self.time = np.arange(self.seconds)
         self.dispersion = random.choice([0, 0.02, 0.1])
         self.traffic = np.ones(self.seconds)
@@ -55,9 +57,13 @@ class _World:
             shape = self.wave(random.uniform(0.2, 0.7), self.between(120, 3_600))
         elif habit == "cron":
             period = random.choice([60, 300, 600, 900, 1_800])
-            shape += self.between(3, 30) * ((self.time + random.integers(period)) % period < random.choice([10, 30, 50]))
+            shape += self.between(3, 30) * (
+                (self.time + random.integers(period)) % period < random.choice([10, 30, 50])
+            )
         elif habit == "bursty":
-            for start in random.integers(self.seconds, size=random.poisson(self.seconds / self.between(300, 3_600))):
+            for start in random.integers(
+                self.seconds, size=random.poisson(self.seconds / self.between(300, 3_600))
+            ):
                 shape[start : start + int(self.between(10, 180))] += self.between(2, 15)
         return rate * shape * self.traffic
 
@@ -82,7 +88,11 @@ def simulate(seed: int, scenario: Scenario) -> Run:
     mix = random.dirichlet([3, 2, 1.5, 1.5, 2.5])
     for index in range(int(world.between(15, 300))):
         rates = world.background(random.choice(_HABITS, p=mix), world.between(0.003, 20))
-        world.add(f"background_{index}", rates, random.choice(["DEBUG", "INFO", "WARN", "ERROR"], p=[0.2, 0.6, 0.15, 0.05]))
+        world.add(
+            f"background_{index}",
+            rates,
+            random.choice(["DEBUG", "INFO", "WARN", "ERROR"], p=[0.2, 0.6, 0.15, 0.05]),
+        )
     onset = int(random.uniform(max(1_500, 0.45 * world.seconds), world.seconds - 420))
     run = {"cascade": _cascade, "drift": _drift, "quiet": _quiet}[scenario](world, onset)
     run.counts = world.counts()
@@ -106,7 +116,13 @@ def _drift(world: _World, onset: int) -> Run:
         return world.add(label, rates * (1 + world.between(1, 6) * progress), severity, "checkout")
 
     anchor = drifting("anchor", "ERROR")
-    return Run({}, anchor, world.seconds, onset, [drifting(f"drifter_{n}", "INFO") for n in range(random.integers(1, 4))])
+    return Run(
+        {},
+        anchor,
+        world.seconds,
+        onset,
+        [drifting(f"drifter_{n}", "INFO") for n in range(random.integers(1, 4))],
+    )
 
 
 def _cascade(world: _World, onset: int) -> Run:
@@ -122,7 +138,9 @@ def _cascade(world: _World, onset: int) -> Run:
             strength *= np.exp(-since.clip(0) / period)
         elif course == "flapping":
             strength *= since % period < period / 2
-        way = random.choice(["rise", "new", "fall"], p=[0.7, 0.25, 0.05] if label == "anchor" else [0.6, 0.25, 0.15])
+        way = random.choice(
+            ["rise", "new", "fall"], p=[0.7, 0.25, 0.05] if label == "anchor" else [0.6, 0.25, 0.15]
+        )
         habit = random.choice(_HABITS, p=[0.5, 0.2, 0.1, 0.05, 0.15])
         if way == "new":
             rates = random.choice([0, 0.002]) + world.between(0.2, 5) * strength
@@ -137,9 +155,19 @@ def _cascade(world: _World, onset: int) -> Run:
         leads = [lead * random.uniform(1, 1.12) for lead in leads]
     elif random.random() < 0.15:  # each link leads the next, not the anchor, by its lag
         leads = list(np.cumsum(leads[::-1])[::-1])
-    causes = [involved(f"cause_{n}", lead, random.choice(["INFO", "WARN", "ERROR"])) for n, lead in enumerate(leads)]
+    causes = [
+        involved(f"cause_{n}", lead, random.choice(["INFO", "WARN", "ERROR"])) for n, lead in enumerate(leads)
+    ]
     for n in range(random.integers(0, 7)):
-        involved(f"decoy_{n}", -random.choice([0, 0, 30, 60, 120, 240]), random.choice(["INFO", "WARN", "ERROR"]))
+        involved(
+            f"decoy_{n}", -random.choice([0, 0, 30, 60, 120, 240]), random.choice(["INFO", "WARN", "ERROR"])
+        )
     anchor, way = involved("anchor", 0, "ERROR", "checkout")
-    traits = {"course": str(course), "ramp": int(ramp), "cause": causes[0][1], "anchor": way, "lead": int(leads[0]) // 30 * 30}
+    traits = {
+        "course": str(course),
+        "ramp": int(ramp),
+        "cause": causes[0][1],
+        "anchor": way,
+        "lead": int(leads[0]) // 30 * 30,
+    }
     return Run({}, anchor, world.seconds, onset, [kind for kind, _ in causes], traits)

@@ -59,4 +59,6 @@ def run(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("quiet runs with a link of 0.4 or more", alarms[0] * share, "%", at_most=2, detail=runs)
     yield Figure("the same cascades, anchored on `environment`", headed[1] * share, "%", detail=runs)
     yield Figure("the same quiet runs, anchored on `environment`", alarms[1] * share, "%", detail=runs)
-    yield Figure("drifts called drifts", 100 * drifts / len(seeds[::4]), "%", detail=f"{len(seeds[::4])} runs")
+    yield Figure(
+        "drifts called drifts", 100 * drifts / len(seeds[::4]), "%", detail=f"{len(seeds[::4])} runs"
+    )

@@ -17,7 +17,9 @@ from linestamp.settings import Settings
 from tests.support.histories import Kind, hash_of, write_history
 
 BIG, MIDDLE, SMALL, CRASH = Kind("big"), Kind("middle"), Kind("small"), Kind("crash", severity="ERROR")
-BY_HAND = f'# Ours.\n\n# Keep a few.\n[[rule]]\npattern = "{SMALL.hash}"  # small\naction = "sample"\nrate = 1.0\n'
+BY_HAND = (
+    f'# Ours.\n\n# Keep a few.\n[[rule]]\npattern = "{SMALL.hash}"  # small\naction = "sample"\nrate = 1.0\n'
+)
 
 
 @pytest.fixture
@@ -49,7 +51,9 @@ def test_discarding_errors_needs_the_override(settings, action):
     assert (big.until is not None) == (action == "mute")
 
 
-@pytest.mark.parametrize("text", ["", "# only a comment\n", BY_HAND, "\ufeff" + BY_HAND.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "text", ["", "# only a comment\n", BY_HAND, "\ufeff" + BY_HAND.replace("\n", "\r\n")]
+)
 @pytest.mark.parametrize("label", ["big", "small"])
 def test_a_rule_wins_and_is_undone_to_the_byte(settings, text, label):
     settings.rules.write_bytes(text.encode())
@@ -112,8 +116,13 @@ def test_a_plan_out_of_reach_says_so(settings):
 
 def test_plan_leaves_alone_what_is_relied_on(settings, tmp_path):
     (tmp_path / "alert.yml").write_text(f'expr: rate(x{{pattern_hash="{BIG.hash}"}}[5m])')
-    data = plan(msgspec.structs.replace(settings, dashboards=(tmp_path / "alert.yml",)), exclude=["middle"]).data
-    assert ([rule.pattern for rule in data.rules], list(data.left_alone)) == (["small"], [BIG.hash, MIDDLE.hash])
+    data = plan(
+        msgspec.structs.replace(settings, dashboards=(tmp_path / "alert.yml",)), exclude=["middle"]
+    ).data
+    assert ([rule.pattern for rule in data.rules], list(data.left_alone)) == (
+        ["small"],
+        [BIG.hash, MIDDLE.hash],
+    )
 
 
 def test_an_applied_plan_counts_toward_the_next_and_can_be_undone(settings):

@@ -29,9 +29,13 @@ def check(tmp_path):
     def run(content, text=MESSAGE, **options):
         statement = statements[text]
         if isinstance(content, str):
-            content = content.replace("HASH", statement.pattern_hash).replace("LABEL", statement.pattern).encode()
+            content = (
+                content.replace("HASH", statement.pattern_hash).replace("LABEL", statement.pattern).encode()
+            )
         (tmp_path / "boards" / "file").write_bytes(content)
-        return dependency_check(settings, pattern_hash=statement.pattern_hash, paths=[str(tmp_path / "boards")], **options).data
+        return dependency_check(
+            settings, pattern_hash=statement.pattern_hash, paths=[str(tmp_path / "boards")], **options
+        ).data
 
     return run
 
@@ -92,7 +96,10 @@ def test_a_file_that_was_not_read_is_never_clear(check):
 
 
 def test_with_no_deployment_a_line_supplies_the_text(tmp_path):
-    settings, line = Settings(state=tmp_path / "none"), "2027-01-02 10:00:00 WARN basket 77 abandoned by shopper"
+    settings, line = (
+        Settings(state=tmp_path / "none"),
+        "2027-01-02 10:00:00 WARN basket 77 abandoned by shopper",
+    )
     name, paths = Stamper().stamp(line).pattern_hash, [str(tmp_path)]
     (tmp_path / "alert.yml").write_text('expr: \'{app="x"} |= "abandoned by shopper"\'')
     assert dependency_check(settings, pattern_hash=name).data.verdict == "unverifiable"
@@ -120,14 +127,23 @@ def test_a_script_finds_the_text_and_never_runs_it(check, tmp_path, vendor):
     need("jq"), need("curl")
     data = check("", HOSTILE, vendor=vendor)
     assert data.verdict == "unverifiable" and "touch owned" in data.script
-    (tmp_path / "aws").write_text('#!/bin/sh\necho \'{"DashboardEntries": [], "filterPattern": "quota check"}\'\n')
+    (tmp_path / "aws").write_text(
+        '#!/bin/sh\necho \'{"DashboardEntries": [], "filterPattern": "quota check"}\'\n'
+    )
     (tmp_path / "aws").chmod(0o755)
     with http.server.HTTPServer(("127.0.0.1", 0), Vendors) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TMPDIR": str(tmp_path)}
-        env |= {f"{name}_URL": f"http://127.0.0.1:{server.server_port}" for name in ("DD", "SPLUNK", "KIBANA", "GRAFANA")}
-        env |= dict.fromkeys(["DD_API_KEY", "DD_APP_KEY", "SPLUNK_TOKEN", "KIBANA_API_KEY", "GRAFANA_TOKEN"], "dummy")
-        done = subprocess.run(["bash", "-c", data.script], env=env, cwd=tmp_path, capture_output=True, text=True)
+        env |= {
+            f"{name}_URL": f"http://127.0.0.1:{server.server_port}"
+            for name in ("DD", "SPLUNK", "KIBANA", "GRAFANA")
+        }
+        env |= dict.fromkeys(
+            ["DD_API_KEY", "DD_APP_KEY", "SPLUNK_TOKEN", "KIBANA_API_KEY", "GRAFANA_TOKEN"], "dummy"
+        )
+        done = subprocess.run(
+            ["bash", "-c", data.script], env=env, cwd=tmp_path, capture_output=True, text=True
+        )
         server.shutdown()
     assert (done.returncode, done.stdout.splitlines()[-2:][:1]) == (0, ["blocked"]), done.stderr
     assert not (tmp_path / "owned").exists()

@@ -63,7 +63,11 @@ async def test_with_nothing_configured_each_tool_works_or_gives_the_remedy(tmp_p
             if data["status"] == "ok":
                 working.add(tool.name)
             else:
-                assert (data["status"], bool(data["precondition"]), bool(data["remediation"])) == ("not_configured", True, True)
+                assert (data["status"], bool(data["precondition"]), bool(data["remediation"])) == (
+                    "not_configured",
+                    True,
+                    True,
+                )
     assert working == {"event_lookup", "dependency_check", "pattern_mitigate", "resolve_batch"}
     assert not list(tmp_path.iterdir())
 
@@ -97,13 +101,21 @@ def traffic(seed, count=2000):
         "DEBUG polling queue {} for work": 3,
         "ERROR card {} declined": 1,
     }
-    lines = [text.format(draw.randrange(10**6)) for text, share in texts.items() for _ in range(count * share // 20)]
+    lines = [
+        text.format(draw.randrange(10**6))
+        for text, share in texts.items()
+        for _ in range(count * share // 20)
+    ]
     draw.shuffle(lines)
     return lines
 
 
-async def test_both_chains_against_a_sidecar_prometheus_and_minio(tmp_path, start_sidecar, next_hop, start_prometheus, minio_s3):
-    sidecar = start_sidecar(forward=next_hop.url, rules_text="# Reviewed weekly.\n", archive=minio_s3.url, upload_seconds=1)
+async def test_both_chains_against_a_sidecar_prometheus_and_minio(
+    tmp_path, start_sidecar, next_hop, start_prometheus, minio_s3
+):
+    sidecar = start_sidecar(
+        forward=next_hop.url, rules_text="# Reviewed weekly.\n", archive=minio_s3.url, upload_seconds=1
+    )
     prometheus = start_prometheus(targets=[sidecar.metrics_address])
     (tmp_path / "boards").mkdir()
     (tmp_path / "boards" / "alerts.yml").write_text('expr: \'{app="shop"} |~ "card .* declined"\'\n')
@@ -119,7 +131,9 @@ async def test_both_chains_against_a_sidecar_prometheus_and_minio(tmp_path, star
         noisy = top["data"]["patterns"][0]["pattern_hash"]
         assert noisy == Stamper().stamp(line).pattern_hash
 
-        assert (await ask(client, "dependency_check", {"line": "ERROR card 7 declined"}))["data"]["verdict"] == "blocked"
+        assert (await ask(client, "dependency_check", {"line": "ERROR card 7 declined"}))["data"][
+            "verdict"
+        ] == "blocked"
         checked = await follow(client, top, "dependency_check", line=line)
         assert checked["data"]["verdict"] == "clear"
         applied = await follow(client, await follow(client, checked, "pattern_mitigate"), "pattern_mitigate")
@@ -128,7 +142,11 @@ async def test_both_chains_against_a_sidecar_prometheus_and_minio(tmp_path, star
         assert sidecar.send(traffic(2))
         prometheus.wait_for(total, 4000)
         saved = (await follow(client, applied, "savings"))["data"]
-        assert (saved["pattern_hash"], saved["saved_percent"], saved["by_rule"][0]["events"]) == (noisy, 100, 1200)
+        assert (saved["pattern_hash"], saved["saved_percent"], saved["by_rule"][0]["events"]) == (
+            noisy,
+            100,
+            1200,
+        )
 
         wait_until(lambda: minio_s3.keys() and not sidecar.metric("linestamp_spool_bytes"))
         looked = await ask(client, "investigate", {"anchor": noisy})
@@ -139,7 +157,9 @@ async def test_both_chains_against_a_sidecar_prometheus_and_minio(tmp_path, star
         assert sidecar.settings["rules"].read_text() == "# Reviewed weekly.\n"
 
 
-async def test_a_plans_forecast_is_what_savings_and_the_next_hop_measure(tmp_path, start_sidecar, next_hop, start_prometheus):
+async def test_a_plans_forecast_is_what_savings_and_the_next_hop_measure(
+    tmp_path, start_sidecar, next_hop, start_prometheus
+):
     sidecar = start_sidecar(forward=next_hop.url, rules_text="")
     prometheus = start_prometheus(targets=[sidecar.metrics_address])
     sources = [Settings(state=sidecar.state), Settings(state=sidecar.state, prometheus=prometheus.url)]
@@ -159,7 +179,10 @@ async def test_a_plans_forecast_is_what_savings_and_the_next_hop_measure(tmp_pat
     lines = traffic(3)
     assert sidecar.send(lines)
     counted(5000)
-    sent, received = (sum(len(msgspec.msgpack.encode(one)) for one in records) for records in ([{"log": line} for line in lines], next_hop.records()))
+    sent, received = (
+        sum(len(msgspec.msgpack.encode(one)) for one in records)
+        for records in ([{"log": line} for line in lines], next_hop.records())
+    )
     for source in sources:
         measured = savings(source, from_=planned["data"]["applied"]["at"]).data
         assert (measured.bytes_in, measured.bytes_out) == (sent, received)

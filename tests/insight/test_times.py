@@ -29,7 +29,13 @@ def test_spellings_of_one_time(text):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(NOON, "in seconds"), ("20270131", "2027-01-31"), ("01/02/2027", "ISO 8601"), ("now-1y", "duration"), (NOON * 10**9, "range")],
+    [
+        (NOON, "in seconds"),
+        ("20270131", "2027-01-31"),
+        ("01/02/2027", "ISO 8601"),
+        ("now-1y", "duration"),
+        (NOON * 10**9, "range"),
+    ],
 )
 def test_an_unclear_time_is_refused_with_the_cause(text, cause):
     with pytest.raises(LinestampError, match=cause):

@@ -39,7 +39,9 @@ def settings(tmp_path_factory):
 def test_top_ranks_by_bytes_and_compares_with_last_week(settings):
     data = top_patterns(settings, **HOUR).data
     assert data.baseline.against == "last_week"
-    assert [(one.pattern, one.events, one.change.kind, one.change.percent, one.action) for one in data.patterns] == [
+    assert [
+        (one.pattern, one.events, one.change.kind, one.change.percent, one.action) for one in data.patterns
+    ] == [
         ("busy", 54_000, "rise", 50, "pass"),
         ("held", 18_000, "steady", 0, "offload"),
         ("wakes", 1_800, "emerging", None, "pass"),
@@ -57,7 +59,12 @@ def test_a_fall_to_zero_shows_even_off_the_page(settings):
 
 @pytest.mark.parametrize(
     ("filters", "labels"),
-    [({"service": "pay"}, ["wakes"]), ({"severity": "error, fatal"}, ["wakes"]), ({"cohort": "withheld"}, ["held"]), ({"new_only": True}, ["fresh"])],
+    [
+        ({"service": "pay"}, ["wakes"]),
+        ({"severity": "error, fatal"}, ["wakes"]),
+        ({"cohort": "withheld"}, ["held"]),
+        ({"new_only": True}, ["fresh"]),
+    ],
 )
 def test_filters(settings, filters, labels):
     assert [one.pattern for one in top_patterns(settings, **filters, **HOUR).data.patterns] == labels
@@ -112,7 +119,9 @@ def test_time_that_nobody_watched_is_neither_a_fall_nor_a_saving(tmp_path):
 
 def test_savings_are_net_of_stamps_templates_and_storage(tmp_path):
     with ReplayHistory(tmp_path, []) as history:
-        history.record(START, Deltas([BUSY.delta(10**6), HELD.delta(10**7)], [], 5 * 10**6), archive_bytes=10**8)
+        history.record(
+            START, Deltas([BUSY.delta(10**6), HELD.delta(10**7)], [], 5 * 10**6), archive_bytes=10**8
+        )
     data = savings(Settings(state=tmp_path, price_per_gb=1, archive_price_per_gb=0.1)).data
     assert (data.stamp_bytes, data.saved_bytes) == (25 * 10**6, 970 * 10**6)
     assert data.money.net_saved == pytest.approx(0.96)
@@ -124,7 +133,11 @@ def test_lookup_takes_a_line_a_label_or_a_hash(tmp_path):
         history.record(START, Deltas([Kind("refund_ok", one).delta(4, name) for one in ("eu", "us")], []))
     for given in ("\ufeffINFO refund 99 approved\r\n", "refund_ok", f" {name}\n"):
         data = event_lookup(Settings(state=tmp_path), line=given).data
-        assert (data.pattern_hash, data.events, [one.service for one in data.services]) == (name, 8, ["eu", "us"])
+        assert (data.pattern_hash, data.events, [one.service for one in data.services]) == (
+            name,
+            8,
+            ["eu", "us"],
+        )
 
 
 def test_a_label_that_two_patterns_share_is_refused_with_their_hashes(tmp_path):
@@ -134,7 +147,9 @@ def test_a_label_that_two_patterns_share_is_refused_with_their_hashes(tmp_path):
         pattern_trend(Settings(state=tmp_path), pattern_hash="busy")
 
 
-@pytest.mark.parametrize("command", ["top", "trend hostile", "lookup hostile", "plan", "mitigate hostile", "investigate"])
+@pytest.mark.parametrize(
+    "command", ["top", "trend hostile", "lookup hostile", "plan", "mitigate hostile", "investigate"]
+)
 def test_text_from_logs_is_never_an_escape_or_markup(tmp_path, command):
     write_history(tmp_path, {Kind("hostile", "\x1b]0;x\x07[bold]a[/x]\u202e"): [1] * 200 + [90] * 60})
     done = linestamp(*command.split(), "--state", tmp_path)

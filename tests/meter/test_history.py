@@ -59,7 +59,9 @@ def test_format_1_reads_whole_and_takes_more(tmp_path, fresh):
             Row(A.hash, "a", "shop", "INFO", "passed", 3, 300, 375),
             Row(B.hash, "b", "café", "ERROR", "offloaded", 2**33 + 70_000, 100 * (2**33 + 70_000), 0),
         ]
-        assert source.books(ALL_TIME) == Books([RuleDelta("quiet", "offload", "offloaded", False, 2, 200, 0)], 40, 9)
+        assert source.books(ALL_TIME) == Books(
+            [RuleDelta("quiet", "offload", "offloaded", False, 2, 200, 0)], 40, 9
+        )
         assert source.extent() == Window(START, START + HOUR + 320)
         assert source.grid(Window(START, START + 20), 10, EVERYTHING).values.tolist() == [[3, 0], [70_000, 0]]
     assert replay(tmp_path, [b"first line\nand more\n"]) == 1
@@ -92,7 +94,9 @@ def test_any_window_sums_what_was_recorded_in_any_order(records, start, end):
             for moment, events in records:
                 history.record(moment, deltas(a=events))
         window = Window(*sorted((start, end)))
-        assert events_in(state, window) == sum(n for moment, n in records if window.start <= moment < window.end)
+        assert events_in(state, window) == sum(
+            n for moment, n in records if window.start <= moment < window.end
+        )
 
 
 def test_totals_stay_right_across_restarts_and_to_the_second(tmp_path):

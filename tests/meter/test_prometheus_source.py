@@ -26,7 +26,9 @@ START = (int(time.time()) - 8 * 3600) // 3600 * 3600
 HOURS = Window(START, START + 4 * 3600)
 SCRAPES = np.arange(START + 5, HOURS.end, 10)
 ODD_SERVICE = 'a"b\\c|d.*'
-INCIDENT = next(run for seed in range(99) if len((run := simulate(seed, "cascade")).counts) < 30 and run.seconds < 8000)
+INCIDENT = next(
+    run for seed in range(99) if len((run := simulate(seed, "cascade")).counts) < 30 and run.seconds < 8000
+)
 
 
 def counters(case, kind, times, totals, instance="a", service_label="service"):
@@ -37,7 +39,9 @@ def counters(case, kind, times, totals, instance="a", service_label="service"):
     )
     sizes = {"events": 1, "bytes": kind.size, "emitted_bytes": kind.size + STAMP_BYTES}
     return {
-        f"linestamp_pattern_{name}_total{{{labels}}}": [(t, n * size) for t, n in zip(times, totals, strict=True)]
+        f"linestamp_pattern_{name}_total{{{labels}}}": [
+            (t, n * size) for t, n in zip(times, totals, strict=True)
+        ]
         for name, size in sizes.items()
     }
 
@@ -91,7 +95,14 @@ def settings_of(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("case", "events"),
-    [("fleet", 1440 + 1200), ("expiry", 1400), ("bare", 1440), ("restart", 1940), ("outage", 1440), ("late", 1339)],
+    [
+        ("fleet", 1440 + 1200),
+        ("expiry", 1400),
+        ("bare", 1440),
+        ("restart", 1940),
+        ("outage", 1440),
+        ("late", 1339),
+    ],
 )
 def test_growth_is_exact(settings_of, case, events):
     with closing(PrometheusSource(settings_of(case))) as source:
@@ -105,11 +116,16 @@ def test_growth_is_exact(settings_of, case, events):
 
 def test_a_burst_between_two_scrapes_is_counted_and_new(settings_of):
     top = top_patterns(settings_of("burst"), from_=(START + 7200) * 1000, to=HOURS.end * 1000).data
-    assert [(one.pattern, one.events, one.new) for one in top.patterns] == [("steady", 720, False), ("burst", 700, True)]
+    assert [(one.pattern, one.events, one.new) for one in top.patterns] == [
+        ("steady", 720, False),
+        ("burst", 700, True),
+    ]
 
 
 def test_a_scrape_jobs_own_service_label_is_not_ours(settings_of):
-    assert [one.service for one in top_patterns(settings_of("renamed"), service="shop").data.patterns] == ["shop"]
+    assert [one.service for one in top_patterns(settings_of("renamed"), service="shop").data.patterns] == [
+        "shop"
+    ]
 
 
 def test_both_sources_give_the_same_answers(settings_of, tmp_path):
@@ -138,7 +154,10 @@ def test_a_join_needs_enough_shared_values(settings_of, metric, label):
 
 
 def test_our_own_series_are_never_the_join(settings_of):
-    assert {join.their_label for join in discover_join(settings_of("incident")).data.candidates} == {"app", "component"}
+    assert {join.their_label for join in discover_join(settings_of("incident")).data.candidates} == {
+        "app",
+        "component",
+    }
 
 
 def test_headers_are_sent_and_secrets_are_not_shown():

@@ -20,13 +20,18 @@ class Prometheus:
 
     def value(self, query):
         """The sum of an instant query's results; None if there are none."""
-        with suppress(OSError), DIRECT.open(f"{self.url}/api/v1/query?{urllib.parse.urlencode({'query': query})}") as reply:
+        with (
+            suppress(OSError),
+            DIRECT.open(f"{self.url}/api/v1/query?{urllib.parse.urlencode({'query': query})}") as reply,
+        ):
             results = json.load(reply)["data"]["result"]
             return sum(float(one["value"][1]) for one in results) if results else None
         return None
 
     def wait_for(self, query, value):
-        wait_until(lambda: self.value(query) == value, 60, lambda: f"{query} is {self.value(query)}, not {value}")
+        wait_until(
+            lambda: self.value(query) == value, 60, lambda: f"{query} is {self.value(query)}, not {value}"
+        )
 
 
 def openmetrics(series):
@@ -42,7 +47,13 @@ def running_prometheus(folder, targets=(), series=None, flags=()):
     (folder / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job]}))
     if series:
         (folder / "samples").write_text(openmetrics(series))
-        backfill = [need("promtool"), "tsdb", "create-blocks-from", "openmetrics", "--max-block-duration=400h"]
+        backfill = [
+            need("promtool"),
+            "tsdb",
+            "create-blocks-from",
+            "openmetrics",
+            "--max-block-duration=400h",
+        ]
         subprocess.run([*backfill, "samples", "data"], cwd=folder, check=True, capture_output=True)
     address = f"127.0.0.1:{free_port()}"
     options = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", f"--web.listen-address={address}"]

@@ -9,9 +9,14 @@ from linestamp.insight.envelope import Envelope
 
 def show(envelope: Envelope[Dependencies]) -> None:
     data = envelope.data
-    for title, found in (("refers to it", data.references), ("similar, but would not match it", data.similar)):
+    for title, found in (
+        ("refers to it", data.references),
+        ("similar, but would not match it", data.similar),
+    ):
         if found:
-            print_table([title, "by", "~text"], ((f"{one.file}:{one.line}", one.by, one.excerpt) for one in found))
+            print_table(
+                [title, "by", "~text"], ((f"{one.file}:{one.line}", one.by, one.excerpt) for one in found)
+            )
     if data.script:
         say(f"\n{data.script.rstrip()}")
 

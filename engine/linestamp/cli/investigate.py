@@ -14,18 +14,28 @@ FindingT = TypeVar("FindingT", bound=Finding)
 
 def show(envelope: Envelope[Investigation]) -> None:
     data = envelope.data
-    _table("Moved first", data.chain, [">lead", ">confidence"], lambda one: (f"{one.lead_seconds}s", f"{one.confidence:.2f}"))
+    _table(
+        "Moved first",
+        data.chain,
+        [">lead", ">confidence"],
+        lambda one: (f"{one.lead_seconds}s", f"{one.confidence:.2f}"),
+    )
     _table("Moved with it or after", data.moved_with, [">later by"], lambda one: (f"{-one.lead_seconds}s",))
     _table("Drifting with it", data.drifting, [">correlation"], lambda one: (f"{one.correlation:+.2f}",))
     _table("Rare or new", data.emerging, [">an hour"], lambda one: (f"{one.events_per_hour:g}",))
 
 
-def _table(title: str, findings: Sequence[FindingT], headers: list[str], cells: Callable[[FindingT], tuple[str, ...]]) -> None:
+def _table(
+    title: str, findings: Sequence[FindingT], headers: list[str], cells: Callable[[FindingT], tuple[str, ...]]
+) -> None:
     if findings:
         print(f"\n{title}:")
         print_table(
             ["hash", "~pattern", "~service", "level", "rate", *headers],
-            ((one.pattern_hash, one.pattern, one.service, one.severity, one.change.in_words, *cells(one)) for one in findings),
+            (
+                (one.pattern_hash, one.pattern, one.service, one.severity, one.change.in_words, *cells(one))
+                for one in findings
+            ),
         )
 
 

@@ -18,10 +18,19 @@ def show(envelope: Envelope[Lookup]) -> None:
         print_table(
             ["~service", "level", ">events", ">bytes", ">sent on", "action"],
             (
-                (one.service, one.severity, f"{one.events:,}", size_text(one.bytes), size_text(one.emitted_bytes), one.action)
+                (
+                    one.service,
+                    one.severity,
+                    f"{one.events:,}",
+                    size_text(one.bytes),
+                    size_text(one.emitted_bytes),
+                    one.action,
+                )
                 for one in data.services
             ),
         )
 
 
-lookup = tool_command(event_lookup, show, settings=HISTORY_SETTINGS, example="linestamp lookup 'INFO cart 81 emptied'")
+lookup = tool_command(
+    event_lookup, show, settings=HISTORY_SETTINGS, example="linestamp lookup 'INFO cart 81 emptied'"
+)

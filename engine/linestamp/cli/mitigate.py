@@ -15,7 +15,11 @@ def show(envelope: Envelope[Mitigation]) -> None:
         return
     rows = []
     for path in data.paths:
-        saves = f"{'~' * (path.forecast.basis == 'estimate')}{size_text(path.forecast.saved_bytes)}" if path.forecast else ""
+        saves = (
+            f"{'~' * (path.forecast.basis == 'estimate')}{size_text(path.forecast.saved_bytes)}"
+            if path.forecast
+            else ""
+        )
         rows.append((path.action, "yes" if path.enabled else "no", saves, path.reason))
     if rows:
         print_table(["action", "open", ">saves", "~note"], rows)

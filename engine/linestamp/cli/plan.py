@@ -13,7 +13,14 @@ def show(envelope: Envelope[tool.Plan]) -> None:
         print_table(
             ["hash", "~pattern", "~service", "action", ">saves", ">share"],
             (
-                (one.pattern_hash, one.pattern, one.service, one.action, size_text(one.saved_bytes), f"{one.saved_percent:.1f}%")
+                (
+                    one.pattern_hash,
+                    one.pattern,
+                    one.service,
+                    one.action,
+                    size_text(one.saved_bytes),
+                    f"{one.saved_percent:.1f}%",
+                )
                 for one in data.rules
             ),
         )
@@ -24,5 +31,8 @@ def show(envelope: Envelope[tool.Plan]) -> None:
 
 
 plan = tool_command(
-    tool.plan, show, settings=(*HISTORY_SETTINGS, "dashboards"), example="linestamp plan 50% --apply --rules rules.toml"
+    tool.plan,
+    show,
+    settings=(*HISTORY_SETTINGS, "dashboards"),
+    example="linestamp plan 50% --apply --rules rules.toml",
 )

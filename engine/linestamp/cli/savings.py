@@ -14,9 +14,14 @@ def show(envelope: Envelope[tool.Savings]) -> None:
         return
     print_table(
         ["outcome", ">events", ">in", ">out"],
-        ((one.outcome, f"{one.events:,}", size_text(one.bytes_in), size_text(one.bytes_out)) for one in data.by_outcome),
+        (
+            (one.outcome, f"{one.events:,}", size_text(one.bytes_in), size_text(one.bytes_out))
+            for one in data.by_outcome
+        ),
     )
-    say(f"What went out includes {size_text(data.stamp_bytes)} of stamps and {size_text(data.template_bytes)} of templates.")
+    say(
+        f"What went out includes {size_text(data.stamp_bytes)} of stamps and {size_text(data.template_bytes)} of templates."
+    )
     if data.money and data.money.archive_cost is not None:
         say(
             f"Keeping the archived part costs {money(data.money.archive_cost)} a month at "
@@ -26,7 +31,13 @@ def show(envelope: Envelope[tool.Savings]) -> None:
         print_table(
             ["~rule", "action", ">events", ">in", ">saved"],
             (
-                (one.rule, one.action + " (dry run)" * one.dry_run, f"{one.events:,}", size_text(one.bytes_in), size_text(one.saved_bytes))
+                (
+                    one.rule,
+                    one.action + " (dry run)" * one.dry_run,
+                    f"{one.events:,}",
+                    size_text(one.bytes_in),
+                    size_text(one.saved_bytes),
+                )
                 for one in data.by_rule
             ),
         )
@@ -35,5 +46,8 @@ def show(envelope: Envelope[tool.Savings]) -> None:
 
 
 savings = tool_command(
-    tool.savings, show, settings=(*HISTORY_SETTINGS, "archive_price_per_gb"), example="linestamp savings --from now-7d --price-per-gb 0.5"
+    tool.savings,
+    show,
+    settings=(*HISTORY_SETTINGS, "archive_price_per_gb"),
+    example="linestamp savings --from now-7d --price-per-gb 0.5",
 )

@@ -20,7 +20,10 @@ def show(envelope: Envelope[Top]) -> None:
         ">bytes": [size_text(one.bytes) for one in data.patterns],
         ">share": [f"{one.share_percent:.1f}%" for one in data.patterns],
         ">cost": [money(one.cost) for one in data.patterns],
-        ">change": [str(one.change or "") if data.baseline or not all(row.new for row in data.patterns) else "" for one in data.patterns],
+        ">change": [
+            str(one.change or "") if data.baseline or not all(row.new for row in data.patterns) else ""
+            for one in data.patterns
+        ],
         "trend": [sparkline(one.trend) for one in data.patterns],
         "action": [one.action for one in data.patterns],
         "~source": [one.source or "" for one in data.patterns],
@@ -33,4 +36,6 @@ def show(envelope: Envelope[Top]) -> None:
         say(f"For more, add --cursor {envelope.next_cursor}")
 
 
-top = tool_command(top_patterns, show, settings=HISTORY_SETTINGS, example="linestamp top --from now-6h --severity ERROR")
+top = tool_command(
+    top_patterns, show, settings=HISTORY_SETTINGS, example="linestamp top --from now-6h --severity ERROR"
+)

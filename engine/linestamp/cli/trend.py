@@ -14,10 +14,14 @@ def show(envelope: Envelope[Trend]) -> None:
         events = data.series.events
         bars = zip(sparkline([count or 0 for count in events]), events, strict=True)
         say("".join("·" if count is None else bar if count else " " for bar, count in bars))
-        say(f"From {data.series.start}, {duration_text(data.series.step_seconds)} a bar. First seen {data.first_seen}.")
+        say(
+            f"From {data.series.start}, {duration_text(data.series.step_seconds)} a bar. First seen {data.first_seen}."
+        )
     if data.spikes:
         rows = ((one.start, duration_text(one.seconds), one.peak_rate, one.usual_rate) for one in data.spikes)
         print_table(["spike", ">lasted", ">peak /s", ">usual /s"], rows)
 
 
-trend = tool_command(pattern_trend, show, settings=HISTORY_SETTINGS, example="linestamp trend 4Kjc7PHLWqY --from now-7d")
+trend = tool_command(
+    pattern_trend, show, settings=HISTORY_SETTINGS, example="linestamp trend 4Kjc7PHLWqY --from now-7d"
+)

@@ -31,8 +31,13 @@ _IF_ROUTINE = 0.35
 def investigate(
     settings: Settings,
     *,
-    anchor: Annotated[str, "A raw line, a hash, a label, a service, or `environment`.", POSITIONAL] = _EVERYTHING,
-    from_: Annotated[str | int | None, "Start: ISO 8601, epoch ms or now-6h. Default: an hour before `to`, or all of a replayed history."] = None,
+    anchor: Annotated[
+        str, "A raw line, a hash, a label, a service, or `environment`.", POSITIONAL
+    ] = _EVERYTHING,
+    from_: Annotated[
+        str | int | None,
+        "Start: ISO 8601, epoch ms or now-6h. Default: an hour before `to`, or all of a replayed history.",
+    ] = None,
     to: To = None,
     service: Annotated[str | None, "Compare only this service's patterns. Default: all."] = None,
     limit: Annotated[int, "Patterns in each list.", Meta(ge=1, le=200)] = 15,
@@ -67,9 +72,13 @@ def investigate(
         data.resolution_seconds = (acute or inquiry).timeline.step
         data.patterns_compared = len((acute or inquiry).timeline.hashes)
         if inquiry.too_short:
-            look.warnings.append("Less than four minutes are on record here: too little to tell a move from noise.")
+            look.warnings.append(
+                "Less than four minutes are on record here: too little to tell a move from noise."
+            )
         if acute and acute.timeline.step > 30:
-            look.warnings.append(f"The history has {duration_text(acute.timeline.step)} steps here, so shorter leads cannot be seen.")
+            look.warnings.append(
+                f"The history has {duration_text(acute.timeline.step)} steps here, so shorter leads cannot be seen."
+            )
         if data.shape == "flat" and not data.emerging:
             data.status = "empty"
         lists: list[list[Any]] = [data.chain, data.moved_with, data.drifting, data.emerging]
@@ -78,7 +87,14 @@ def investigate(
             del found[limit:]
         subject = volumes[name].chief("pattern") if name in volumes else name
         actions = _next_steps(data, look, volumes)
-        return answer("investigate", _headline(data, subject), data, actions=actions, warnings=look.warnings, truncated=cut)
+        return answer(
+            "investigate",
+            _headline(data, subject),
+            data,
+            actions=actions,
+            warnings=look.warnings,
+            truncated=cut,
+        )
 
 
 def _read_anchor(anchor: str, catalog: Catalog, everything: Volume) -> tuple[str, str, set[str]]:
@@ -92,7 +108,13 @@ def _read_anchor(anchor: str, catalog: Catalog, everything: Volume) -> tuple[str
     if text and len(text.split()) == 1 and catalog.series(Scope(service=[text])):
         return "service", text, set()
     named = catalog.identify(anchor)
-    if named.stamp and len(text.split()) == 1 and text.isascii() and text[0] != "{" and not catalog.labels(named.pattern_hash):
+    if (
+        named.stamp
+        and len(text.split()) == 1
+        and text.isascii()
+        and text[0] != "{"
+        and not catalog.labels(named.pattern_hash)
+    ):
         meant = nearest(text, {*services, *(row.pattern for row in everything.rows)}, cutoff=0.7)
         hint = f" Did you mean {meant}?" if meant else ""
         raise LinestampError(f"{text[:80]!r} is not a service, label or hash on record.{hint}")
@@ -102,50 +124,94 @@ def _read_anchor(anchor: str, catalog: Catalog, everything: Volume) -> tuple[str
 class _Report:
     """Fills in the answer from the analysis."""
 
-    def __init__(self, look: Survey, catalog: Catalog, volumes: dict[str, Volume], data: Investigation) -> None:
+    def __init__(
+        self, look: Survey, catalog: Catalog, volumes: dict[str, Volume], data: Investigation
+    ) -> None:
         self._look, self._catalog, self._volumes, self._data = look, catalog, volumes, data
 
     def acute(self, acute: Acute) -> None:
         data, timeline, links = self._data, acute.timeline, acute.links
 
         def moved(move: Move, since: float) -> dict[str, Any]:
-            return self._fields(timeline, move.row, move.base / timeline.block_seconds, move.level / timeline.block_seconds, since)
+            return self._fields(
+                timeline,
+                move.row,
+                move.base / timeline.block_seconds,
+                move.level / timeline.block_seconds,
+                since,
+            )
 
         data.shape, data.symptom = "acute", Finding(**moved(acute.symptom.move, links.onset.time))
         for mover in links.chain:
             chain = mover.chain * (_IF_ROUTINE if acute.may_be_routine else 1)
             stat, lag, chain = (round(min(1.0, float(score)), 3) for score in (mover.stat, mover.lag, chain))
             source = self._catalog.location(timeline.hashes[mover.move.row])
-            scores: dict[str, Any] = {"stat": stat, "lag": lag, "chain": chain, "confidence": round(stat * lag * chain, 9)}
-            data.chain.append(Link(**moved(mover.move, mover.onset.time), lead_seconds=mover.lead_seconds, source=source, **scores))
+            scores: dict[str, Any] = {
+                "stat": stat,
+                "lag": lag,
+                "chain": chain,
+                "confidence": round(stat * lag * chain, 9),
+            }
+            data.chain.append(
+                Link(
+                    **moved(mover.move, mover.onset.time),
+                    lead_seconds=mover.lead_seconds,
+                    source=source,
+                    **scores,
+                )
+            )
         data.moved_with = [
-            Companion(**moved(mover.move, mover.onset.time), lead_seconds=mover.lead_seconds if mover.lead < -15 else 0)
+            Companion(
+                **moved(mover.move, mover.onset.time),
+                lead_seconds=mover.lead_seconds if mover.lead < -15 else 0,
+            )
             for mover in sorted(links.others, key=lambda mover: -mover.move.novelty)
         ]
         if acute.may_be_routine:
-            self._look.warnings.append("The symptom made the same move at another time, so it may be a scheduled job.")
+            self._look.warnings.append(
+                "The symptom made the same move at another time, so it may be a scheduled job."
+            )
 
     def drift(self, timeline: Timeline, drifts: list[Drift]) -> None:
         since = max(timeline.start, self._look.window.start)
-        anchor, *others = (self._fields(timeline, one.row, one.first_rate, one.last_rate, since) for one in drifts)
+        anchor, *others = (
+            self._fields(timeline, one.row, one.first_rate, one.last_rate, since) for one in drifts
+        )
         self._data.shape, self._data.symptom = "drift", Finding(**anchor)
         self._data.drifting = [
-            Drifter(**fields, correlation=round(one.correlation, 3)) for one, fields in zip(drifts[1:], others, strict=True)
+            Drifter(**fields, correlation=round(one.correlation, 3))
+            for one, fields in zip(drifts[1:], others, strict=True)
         ]
 
     def stirrings(self, timeline: Timeline, stirrings: list[Stirring], anchors: set[str]) -> None:
         data = self._data
-        old = self._look.source.seen_before(self._look.window.start, [timeline.hashes[one.row] for one in stirrings]) if stirrings else set()
+        old = (
+            self._look.source.seen_before(
+                self._look.window.start, [timeline.hashes[one.row] for one in stirrings]
+            )
+            if stirrings
+            else set()
+        )
         for one in stirrings:
             name = timeline.hashes[one.row]
-            fields = self._fields(timeline, one.row, one.baseline_rate, one.current_rate, timeline.time_of(one.since))
-            fields["change"] = change_of(one.baseline_rate, one.current_rate, new=name not in old and not one.baseline_rate)
+            fields = self._fields(
+                timeline, one.row, one.baseline_rate, one.current_rate, timeline.time_of(one.since)
+            )
+            fields["change"] = change_of(
+                one.baseline_rate, one.current_rate, new=name not in old and not one.baseline_rate
+            )
             if one.rose and data.shape == "flat" and name in anchors:
                 data.shape, data.symptom = "acute", Finding(**fields)
             if one.rose or name in anchors:
-                data.emerging.append(Emerging(**fields, events=one.events, events_per_hour=significant(one.current_rate * HOUR, 3)))
+                data.emerging.append(
+                    Emerging(
+                        **fields, events=one.events, events_per_hour=significant(one.current_rate * HOUR, 3)
+                    )
+                )
 
-    def _fields(self, timeline: Timeline, row: int, before: float, after: float, since: float) -> dict[str, Any]:
+    def _fields(
+        self, timeline: Timeline, row: int, before: float, after: float, since: float
+    ) -> dict[str, Any]:
         name = timeline.hashes[row]
         volume = self._volumes.get(name) or volume_of(self._catalog.series(Scope(pattern_hash=[name])))
         unseen = not timeline.blocks[row, : max(0, timeline.block_at(since) - 1)].any()
@@ -165,7 +231,10 @@ def _headline(data: Investigation, subject: str) -> str:
     symptom = data.symptom
     if symptom is None:
         text = f"{subject} is flat: nothing in the {duration_text(data.window.seconds)} to {data.window.end} stands out from its own noise."
-        return text + "".join(f" But {one.pattern} ({one.severity}, {one.change.kind}) recurs {one.events_per_hour:g} times an hour." for one in data.emerging[:1])
+        return text + "".join(
+            f" But {one.pattern} ({one.severity}, {one.change.kind}) recurs {one.events_per_hour:g} times an hour."
+            for one in data.emerging[:1]
+        )
     if data.shape == "drift":
         return f"{symptom.pattern} drifted {symptom.direction}, {symptom.change.in_words}; patterns drifting with it: {len(data.drifting)}."
     text = f"{symptom.pattern} went {symptom.direction} at {symptom.since}, {symptom.change.in_words}."

@@ -184,9 +184,7 @@ def _headline(data: Trend, step: int) -> str:
         f"{data.average_rate:g}/s; the busiest {duration_text(step)} averaged {data.peak_rate:g}/s."
     )
     if data.change and data.baseline:
-        text += (
-            f" Against {data.baseline.in_words}: {data.change.kind}, {data.change.in_words}."
-        )
+        text += f" Against {data.baseline.in_words}: {data.change.kind}, {data.change.in_words}."
     if data.recent_change and data.recent_change.kind not in ("steady", "rare"):
         text += f" Within the window: {data.recent_change.kind}, {data.recent_change.in_words}."
     return text

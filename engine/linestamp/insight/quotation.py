@@ -123,7 +123,13 @@ class Message:
         self.fragments = [fragment.strip() for fragment in fragments if _telling(_words(fragment))]
         self._runs = [_words(fragment) for fragment in fragments]
         self._joined = [f" {' '.join(words)} " for words in self._runs]
-        self.needles = {end for words in self._runs for word in words if _telling([word]) for end in (word[:_STEM], word[-_STEM:])}
+        self.needles = {
+            end
+            for words in self._runs
+            for word in words
+            if _telling([word])
+            for end in (word[:_STEM], word[-_STEM:])
+        }
         tokens = (token for fragment in fragments for token in _WORD.findall(fragment))
         self._names = {
             token.lower()

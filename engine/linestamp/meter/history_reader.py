@@ -159,7 +159,9 @@ class EmbeddedSource:
 
     @cached_property
     def _series(self) -> tuple[NDArray[np.int64], list[Row], list[int]]:
-        found = self._ask(f"SELECT id, labels, first_seen FROM series WHERE kind = 'pattern' AND {_COMPLETE} ORDER BY id")
+        found = self._ask(
+            f"SELECT id, labels, first_seen FROM series WHERE kind = 'pattern' AND {_COMPLETE} ORDER BY id"
+        )
         rows = msgspec.json.decode("[" + ",".join(row[1] for row in found) + "]", type=list[Row])
         return np.array([row[0] for row in found], np.int64) - self._lowest, rows, [row[2] for row in found]
 

@@ -33,7 +33,12 @@ def find_drifts(timeline: Timeline, first: int, end: int, rows: list[int]) -> li
     with_time = _correlations(parts, np.arange(_PARTS, dtype=float))
     sureness = abs(np.sqrt(late) - np.sqrt(early)) * np.sqrt(6 * size)
     grown = np.maximum(early, late) >= _LEAST_GROWTH * np.minimum(early, late)
-    drifting = (abs(with_time) >= _STEADILY) & (sureness >= _SURE) & grown & _breaks_range(timeline, first, size, parts)
+    drifting = (
+        (abs(with_time) >= _STEADILY)
+        & (sureness >= _SURE)
+        & grown
+        & _breaks_range(timeline, first, size, parts)
+    )
     own = [row for row in rows if drifting[row]]
     if not own:
         return []
@@ -42,7 +47,10 @@ def find_drifts(timeline: Timeline, first: int, end: int, rows: list[int]) -> li
     others = [int(row) for row in np.flatnonzero(drifting & (abs(together) >= _TOGETHER)) if row != anchor]
     others.sort(key=lambda row: (together[row] < 0, -abs(together[row])))
     seconds = timeline.block_seconds
-    return [Drift(row, float(early[row]) / seconds, float(late[row]) / seconds, float(together[row])) for row in (anchor, *others)]
+    return [
+        Drift(row, float(early[row]) / seconds, float(late[row]) / seconds, float(together[row]))
+        for row in (anchor, *others)
+    ]
 
 
 def _part_means(blocks: Floats, size: int) -> Floats:

@@ -37,11 +37,15 @@ class Acute(Struct):
 
 
 class Inquiry:
-    def __init__(self, look: Survey, anchors: Collection[str], scope: Scope, levels: Mapping[str, Level]) -> None:
+    def __init__(
+        self, look: Survey, anchors: Collection[str], scope: Scope, levels: Mapping[str, Level]
+    ) -> None:
         """`anchors` are the patterns that may be the symptom; `scope` holds those that may explain it."""
         self._look, self._anchors, self._scope, self._levels = look, set(anchors), scope, levels
         window = look.window
-        watched = look.watched_part(Window(window.start - max(_BEFORE_SECONDS, window.seconds // 2), window.end))
+        watched = look.watched_part(
+            Window(window.start - max(_BEFORE_SECONDS, window.seconds // 2), window.end)
+        )
         self._span = watched or window
         self.timeline = read_timeline(look, self._span, look.step_for(self._span, _POINTS), scope)
         self._first, self._end = self.timeline.block_at(window.start), self.timeline.block_at(window.end)
@@ -54,23 +58,34 @@ class Inquiry:
         look, timeline = self._look, self.timeline
         if self.too_short:
             return None
-        if timeline.step <= 20 or timeline.step == look.source.finest_step(Window(self._span.end - HOUR, self._span.end)) <= 60:
+        if (
+            timeline.step <= 20
+            or timeline.step == look.source.finest_step(Window(self._span.end - HOUR, self._span.end)) <= 60
+        ):
             return self._examine(timeline, look.window)
         scanner, symptoms = self._symptoms(timeline, look.window)
         # In coarse buckets a short incident may be faint, or pass for a burst, so try the largest jumps too.
         rows = timeline.rows_of(self._anchors)
-        jumps = np.diff(np.sqrt(timeline.blocks[rows, max(0, self._first - 1) :] + 1), axis=1) / scanner.dispersion[rows]
+        jumps = (
+            np.diff(np.sqrt(timeline.blocks[rows, max(0, self._first - 1) :] + 1), axis=1)
+            / scanner.dispersion[rows]
+        )
         blocks = [symptom.move.block for symptom in symptoms[:1]]
         blocks += [max(1, self._first) + int(np.argmax(jumps.max(axis=0)))] if jumps.size else []
         tried: list[Window] = []
         for block in blocks[:_ZOOMS]:
             margin = max(2 * timeline.block_seconds, 900)
-            around = Window(max(look.window.start, timeline.time_of(block) - margin), min(look.window.end, timeline.time_of(block + 1) + margin))
+            around = Window(
+                max(look.window.start, timeline.time_of(block) - margin),
+                min(look.window.end, timeline.time_of(block + 1) + margin),
+            )
             if any(earlier.start <= timeline.time_of(block) < earlier.end for earlier in tried):
                 continue
             tried.append(around)
             span = Window(around.start - _BEFORE_SECONDS, around.end + _AFTER_SECONDS // 2)
-            close = read_timeline(look, span, look.source.finest_step(Window(span.start, around.end)), self._scope)
+            close = read_timeline(
+                look, span, look.source.finest_step(Window(span.start, around.end)), self._scope
+            )
             if close.hashes and close.length >= 2 * LEAST_BEFORE and (found := self._examine(close, around)):
                 return found
         return None
@@ -79,7 +94,9 @@ class Inquiry:
         """Over the window; failing that, over its second half, or with the time before it."""
         rows, first, end = self.timeline.rows_of(self._anchors), self._first, self._end
         starts = [] if self.too_short else dict.fromkeys([first, 0, (first + end) // 2])
-        return next((found for start in starts if (found := find_drifts(self.timeline, start, end, rows))), [])
+        return next(
+            (found for start in starts if (found := find_drifts(self.timeline, start, end, rows))), []
+        )
 
     def stirrings(self, *, anchors_only: bool) -> list[Stirring]:
         timeline = self.timeline
@@ -107,9 +124,15 @@ class Inquiry:
             return Acute(timeline, symptom, links, routine)
         return None
 
-    def _from_the_end(self, timeline: Timeline, scanner: Scanner, symptom: Symptom, links: Links) -> tuple[Symptom, Links]:
+    def _from_the_end(
+        self, timeline: Timeline, scanner: Scanner, symptom: Symptom, links: Links
+    ) -> tuple[Symptom, Links]:
         """The loudest pattern of a service may itself be the first mover. Then what followed is the symptom."""
-        followers = [mover for mover in links.others if mover.lead <= -20 and timeline.hashes[mover.move.row] in self._anchors]
+        followers = [
+            mover
+            for mover in links.others
+            if mover.lead <= -20 and timeline.hashes[mover.move.row] in self._anchors
+        ]
         if links.chain or not followers:
             return symptom, links
         levels = self._levels_of(timeline)

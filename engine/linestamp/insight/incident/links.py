@@ -22,6 +22,8 @@ _REACH_SECONDS = 900
 """The furthest that a chain may reach back."""
 _GRADUAL_SECONDS = 600
 _TIMED = 300
+_TELLING_SIZE = 0.5
+"""A busy pattern can shift by less than this for many harmless reasons."""
 _PLAUSIBLE = 0.1
 _GOOD_ODDS = 2
 _TRIGGER_FIT = 0.55
@@ -69,7 +71,11 @@ def find_links(timeline: Timeline, scanner: Scanner, symptom: Symptom, levels: S
 
     def moves_in(where: Mask) -> list[Move]:
         moves = sorted(scanner.moves(where, symptom.echoes), key=lambda move: -move.novelty)[: 2 * _TIMED]
-        return [move for move in moves if move.row != anchor.row and not is_gradual(timeline, move, _GRADUAL_SECONDS)]
+        return [
+            move
+            for move in moves
+            if move.row != anchor.row and not is_gradual(timeline, move, _GRADUAL_SECONDS)
+        ]
 
     moves, elsewhere = moves_in(zone), moves_in(~zone)
     involved = {move.row for move in moves}
@@ -82,10 +88,15 @@ def find_links(timeline: Timeline, scanner: Scanner, symptom: Symptom, levels: S
         mover.fit = rivals.fit(move, anchor.block - round(mover.lead / timeline.block_seconds))
         by_chance = share_of_time * rivals.count(move, mover.fit) + 0.01
         mover.odds = float(np.exp(7 * (mover.fit - 1)) * min(move.novelty, 12) ** 0.6 / 3) / by_chance
+        mover.odds *= min(1.0, move.size / _TELLING_SIZE) ** 3
         if move.row not in best or mover.plausibility > best[move.row].plausibility:
             best[move.row] = mover
     movers = [mover for mover in best.values() if mover.plausibility >= _PLAUSIBLE]
-    remarkable = _size_score(anchor) * min(1, 0.4 + symptom.active.sum() * timeline.block_seconds / 300) / (1 + like_symptom / 2)
+    remarkable = (
+        _size_score(anchor)
+        * min(1, 0.4 + symptom.active.sum() * timeline.block_seconds / 300)
+        / (1 + like_symptom / 2)
+    )
     leads = np.array([mover.lead for mover in movers])
     for mover in movers:
         # A few statements of one code path move together. A crowd that moves as one points at none of them.
@@ -128,10 +139,13 @@ def _size_score(move: Move) -> float:
 class _Rivals:
     """Moves made at other times."""
 
-    def __init__(self, timeline: Timeline, symptom: Symptom, levels: Sequence[Level], moves: list[Move]) -> None:
+    def __init__(
+        self, timeline: Timeline, symptom: Symptom, levels: Sequence[Level], moves: list[Move]
+    ) -> None:
         self._timeline, self._symptom, self._levels = timeline, symptom, levels
         self._rows = np.array([move.row for move in moves], int)
         self._novelty = np.array([move.novelty for move in moves])
+        self._signs = np.array([move.sign for move in moves])
         self._fits = np.array([self.fit(move, move.block) for move in moves])
         self._severe = np.array([levels[move.row] >= Level.WARN for move in moves], bool)
 
@@ -140,6 +154,7 @@ class _Rivals:
         strength = np.minimum(1, (self._novelty / min(move.novelty, 12)) ** 1.5)
         likeness = np.exp(np.minimum(0, 10 * (self._fits - fit))) * (self._rows != move.row)
         severity = np.where(self._severe | (self._levels[move.row] < Level.WARN), 1, 0.3)
+        likeness *= np.where(self._signs == move.sign, 1, 0.1)
         by_row = np.zeros(len(self._levels))
         np.maximum.at(by_row, self._rows, strength * likeness * severity)
         return float(by_row.sum())

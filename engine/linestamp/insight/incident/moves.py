@@ -5,6 +5,7 @@ is that contrast over the largest one that the same pattern showed at other time
 of any kind set their own bar, and no model of them is needed.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -42,6 +43,11 @@ class Move(Struct, gc=False):
     """Counts in a block, before the move and during it."""
     lasted: int
 
+    @property
+    def size(self) -> float:
+        """The logarithm of the ratio between the two levels, whichever way it went."""
+        return abs(math.log((self.level + 0.5) / (self.base + 0.5)))
+
 
 class Scanner:
     def __init__(self, blocks: Floats, settled: int) -> None:
@@ -70,10 +76,14 @@ class Scanner:
             for length in (length for length, kind in _VIEWS if kind == is_clipped and length < total):
                 last, offset = total - length + 1, np.float32(0.375 / length)
                 after = ((sums[:, length:] - sums[:, :last]) / length).astype(np.float32)
-                contrast = np.sqrt(after + offset) - np.sqrt(after.clip(low[:, :last], high[:, :last]) + offset)
+                contrast = np.sqrt(after + offset) - np.sqrt(
+                    after.clip(low[:, :last], high[:, :last]) + offset
+                )
                 contrast *= (2 / np.sqrt(1 / length + 1 / spans[:last])).astype(np.float32)
                 contrast[:, :LEAST_BEFORE] = 0
-                rows = np.flatnonzero(abs(contrast).max(axis=1) > _CHANCE * _LEAST_NOVELTY * self.dispersion[:, 0])
+                rows = np.flatnonzero(
+                    abs(contrast).max(axis=1) > _CHANCE * _LEAST_NOVELTY * self.dispersion[:, 0]
+                )
                 yield length, rows, np.pad(contrast[rows] / self.dispersion[rows], ((0, 0), (0, length - 1)))
 
     def moves(self, zone: Mask, echoes: Sequence[int] | None, *, least: float = _LEAST_NOVELTY) -> list[Move]:
@@ -103,7 +113,14 @@ class Scanner:
         return distinct
 
     def _first_large(
-        self, contrasts: Floats, rows: NDArray[np.intp], sign: int, length: int, zone: Mask, echoes: Sequence[int] | None, least: float
+        self,
+        contrasts: Floats,
+        rows: NDArray[np.intp],
+        sign: int,
+        length: int,
+        zone: Mask,
+        echoes: Sequence[int] | None,
+        least: float,
     ) -> Iterator[Move]:
         inside = np.where(zone, contrasts, 0)
         notable = np.flatnonzero(inside.max(axis=1, initial=0) > _CHANCE * least)
@@ -118,7 +135,9 @@ class Scanner:
         onsets = np.r_[openings, tallest[both[len(inside) :]]]
         notable, contrasts, alike = notable[both], contrasts[both], alike[both]
         peaks = contrasts[np.arange(len(both)), onsets]
-        earlier = np.where(blocks <= onsets[:, None] - length - _RAMP, contrasts, 0).max(axis=1, initial=_CHANCE)
+        earlier = np.where(blocks <= onsets[:, None] - length - _RAMP, contrasts, 0).max(
+            axis=1, initial=_CHANCE
+        )
         for index in np.flatnonzero(peaks >= least * earlier):
             row, onset, own = int(rows[notable[index]]), int(onsets[index]), contrasts[index]
             if own[max(0, onset - _RAMP) : onset + _RAMP + 1].max() > peaks[index]:
@@ -133,33 +152,44 @@ class Scanner:
             if novelty >= least and sign * (level - base) > 0:
                 large = np.flatnonzero(alike[index])
                 repeats = large[np.r_[True, np.diff(large) > 3]].tolist()
-                yield Move(row, onset, sign, length, float(peaks[index]), novelty, repeats, base, level, lasted)
+                yield Move(
+                    row, onset, sign, length, float(peaks[index]), novelty, repeats, base, level, lasted
+                )
 
     def _course(self, row: int, block: int, sign: int, length: int) -> tuple[int, float, float, int]:
         """Where the move starts, the counts in a block before and during it, and how long it lasts."""
         values = self.blocks[row]
         earlier = values[max(0, block - BEFORE - _RAMP) : max(LEAST_BEFORE, block - _RAMP)]
-        middle = _median(earlier)
+        middle = median(earlier)
         base = float(np.minimum(earlier, middle + 3 * self.dispersion[row, 0] * (middle + 0.5) ** 0.5).mean())
         opening = values[block : block + length]
-        middle = _median(opening)
+        middle = median(opening)
         # A burst in a long view moves the mean but not the median, and is no lasting level.
-        level = middle if length >= 10 and sign * (middle - base) > 2 * (base + 1) ** 0.5 else float(opening.mean())
+        level = (
+            middle
+            if length >= 10 and sign * (middle - base) > 2 * (base + 1) ** 0.5
+            else float(opening.mean())
+        )
         threshold = 0.7 * base + 0.3 * level if sign > 0 else (base + level) / 2
         beyond = sign * (values[block:] - threshold)
         reach = max(abs(level - base) / 2, 3 * (base + 1) ** 0.5)
         lasted = int(np.argmax(np.cumsum(beyond.clip(-reach, reach)))) + 1
-        if lasted >= 8 and abs(level - base) > 3 * self.dispersion[row, 0] * (base + 1) ** 0.5:
+        if lasted >= 8 and abs(level - base) > 3.5 * self.dispersion[row, 0] * (max(base, level) + 1) ** 0.5:
             # A burst just before the real move, with a lull between them, is not its start.
             lulls = np.flatnonzero(beyond[:lasted] < -0.2 * abs(level - base))
             early = lulls[lulls < min(lasted // 2, BEFORE)]
             if len(early) > 3 * (len(lulls) - len(early)):
                 block, lasted = block + int(early[-1]) + 1, lasted - int(early[-1]) - 1
         during = values[block : block + min(lasted, 3 * BEFORE)]
-        middle = _median(during)
-        return block, base, float(np.minimum(during, 2 * middle + 5 if middle > base or sign < 0 else during).mean()), lasted
+        middle = median(during)
+        return (
+            block,
+            base,
+            float(np.minimum(during, 2 * middle + 5 if middle > base or sign < 0 else during).mean()),
+            lasted,
+        )
 
 
-def _median(values: Floats) -> float:
+def median(values: Floats) -> float:
     """Many times quicker than numpy's on a few values."""
     return float(np.sort(values)[len(values) // 2])

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from linestamp.insight.incident.moves import Move
+from linestamp.insight.incident.moves import Move, median
 from linestamp.insight.incident.timeline import Timeline
 from linestamp.meter.source import Floats
 
@@ -52,10 +52,12 @@ def onset_of(timeline: Timeline, move: Move) -> Onset:
 def is_gradual(timeline: Timeline, move: Move, seconds: int) -> bool:
     """Whether a slope of at least that long explains the move better than a quicker one."""
     slow = max(4, seconds // timeline.block_seconds)
-    if move.lasted < slow // 2:
+    row = timeline.blocks[move.row]
+    jump = median(row[move.block : move.block + 7]) - median(row[max(0, move.block - 7) : move.block])
+    if move.lasted < slow // 2 or move.sign * jump > 0.65 * abs(move.level - move.base):
         return False
     first = max(0, move.block - slow)
-    values = timeline.blocks[move.row, first : move.block + min(slow, move.lasted)].astype(float)
+    values = row[first : move.block + min(slow, move.lasted)].astype(float)
     elapsed = np.arange(len(values)) - np.arange(-slow, len(values) - 1)[:, None]
     explained = []
     for ramp in (1, slow / 10, slow / 4, slow / 2, slow, 2 * slow):

@@ -25,13 +25,17 @@ class Stirring(Struct):
     """False for an error that simply keeps coming."""
 
 
-def find_stirrings(timeline: Timeline, first: int, end: int, rows: list[int], levels: Sequence[Level]) -> list[Stirring]:
+def find_stirrings(
+    timeline: Timeline, first: int, end: int, rows: list[int], levels: Sequence[Level]
+) -> list[Stirring]:
     """Rare patterns that picked up between these blocks, and rare errors that recur above the noise floor."""
     if end - first < 1:
         return []
     seconds, lead_in = timeline.block_seconds, max(1, min(first or end, end // 10))
     counts = timeline.blocks[rows, :end]
-    rare = (counts[:, :lead_in].mean(axis=1) <= 5 * BASELINE_GUARD * seconds) & (counts[:, first:].sum(axis=1) >= _LEAST_EVENTS)
+    rare = (counts[:, :lead_in].mean(axis=1) <= 5 * BASELINE_GUARD * seconds) & (
+        counts[:, first:].sum(axis=1) >= _LEAST_EVENTS
+    )
     sums = np.cumsum(counts[rare], axis=1, dtype=float)
     splits = np.arange(max(first, lead_in), end)
     if not len(splits):
@@ -43,7 +47,10 @@ def find_stirrings(timeline: Timeline, first: int, end: int, rows: list[int], le
     found = []
     for index, row in enumerate(np.array(rows)[rare].tolist()):
         best, error = int(np.argmax(evidence[index])), levels[row] >= Level.ERROR
-        if evidence[index, best] >= (_SURE_OF_ERROR if error else _SURE) and new[index, best] > NOISE_FLOOR * seconds:
+        if (
+            evidence[index, best] >= (_SURE_OF_ERROR if error else _SURE)
+            and new[index, best] > NOISE_FLOOR * seconds
+        ):
             rates = float(old[index, best]) / seconds, float(new[index, best]) / seconds
             found.append(Stirring(row, int(splits[best]), *rates, round(after[index, best]), True))
         elif error:

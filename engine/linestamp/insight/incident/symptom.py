@@ -55,8 +55,9 @@ def _alarm(timeline: Timeline, symptom: Symptom, level: Level) -> float:
     move = symptom.move
     severity = 1 + 0.3 * (level >= Level.ERROR) + 0.1 * (level >= Level.WARN)
     seconds = min(900, symptom.active.sum() * timeline.block_seconds)
-    size = min(2, abs(np.log((move.level + 0.5) / (move.base + 0.5))))
-    return float(severity * fit_of(timeline, move, symptom.active) * (move.novelty * seconds) ** 0.15 * size**0.4)
+    return float(
+        severity * fit_of(timeline, move, symptom.active) * (move.novelty * seconds) ** 0.15 * min(2, move.size) ** 0.4
+    )
 
 
 def _is_part_of_trend(timeline: Timeline, move: Move, active: Mask) -> bool:
@@ -66,7 +67,9 @@ def _is_part_of_trend(timeline: Timeline, move: Move, active: Mask) -> bool:
     blocks = np.arange(timeline.length)
     shapes = [active, *(np.maximum(blocks, start * len(blocks)) for start in (0, 0.25, 0.5))]
     values = timeline.blocks[move.row]
-    values = np.sqrt(np.minimum(values, np.quantile(values, 0.9)) if move.lasted > len(blocks) / 5 else values)
+    values = np.sqrt(
+        np.minimum(values, np.quantile(values, 0.9)) if move.lasted > len(blocks) / 5 else values
+    )
     centred = np.array(shapes, float) - np.mean(shapes, axis=1, keepdims=True)
     explained = abs(centred @ values) / np.maximum(np.linalg.norm(centred, axis=1), 1e-9)
     return bool(explained[1:].max() > explained[0])
@@ -108,4 +111,9 @@ def symptom_of(timeline: Timeline, move: Move) -> Symptom | None:
     active[move.block] = True
     if _is_part_of_trend(timeline, move, active):
         return None
-    return Symptom(move, active, [block - move.block for block in move.repeats if block > move.block + 1], could_be_schedule)
+    return Symptom(
+        move,
+        active,
+        [block - move.block for block in move.repeats if block > move.block + 1],
+        could_be_schedule,
+    )
