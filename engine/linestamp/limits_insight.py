@@ -57,7 +57,7 @@ RULE_RELOAD_SECONDS = 10
 
 DEPENDENCY_FILE_BYTES = 64 << 20
 DEPENDENCY_FILES = 200_000
-"""The largest dashboard or alert file, and the most files, that one check reads. Past either it cannot say `clear`."""
+"""The largest file, and the most files, that a dependency check reads. Past either it cannot say `clear`."""
 
 JOIN_LABELS = 300
 """The customer's labels whose values one search for a join reads."""

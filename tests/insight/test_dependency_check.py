@@ -56,8 +56,10 @@ def panel(query):
         panel('{app="pay"} |~ "disk full|gateway.*timeout"'),
         panel('{app="pay"} |~ "order \\\\d+ after"'),
         panel('{app="pay"} |= "timeout for order 7731 after"'),
-        '\ufeff- alert: Slow\r\n  expr: >\r\n    count_over_time({app="pay"} |= "Payment\r\n    gateway timeout" [5m])\r\n',
-        'query = "logs(\\"service:pay \\\\\\"gateway timeout\\\\\\"\\").index(\\"*\\").rollup(\\"count\\").last(\\"5m\\") > 3"',
+        "\ufeff- alert: Slow\r\n  expr: >\r\n"
+        '    count_over_time({app="pay"} |= "Payment\r\n    gateway timeout" [5m])\r\n',
+        'query = "logs(\\"service:pay \\\\\\"gateway timeout\\\\\\"\\")'
+        '.index(\\"*\\").rollup(\\"count\\").last(\\"5m\\") > 3"',
         'query = "logs(\\"service:pay gateway\\").index(\\"*\\").rollup(\\"count\\").last(\\"5m\\") > 3"',
         "[slow]\nsearch = index=pay sourcetype=app gateway | stats count by host\n",
         "<query>index=pay &quot;gateway timeout&quot; | timechart count</query>",

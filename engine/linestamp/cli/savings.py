@@ -20,7 +20,8 @@ def show(envelope: Envelope[tool.Savings]) -> None:
         ),
     )
     say(
-        f"What went out includes {size_text(data.stamp_bytes)} of stamps and {size_text(data.template_bytes)} of templates."
+        f"What went out includes {size_text(data.stamp_bytes)} of stamps "
+        f"and {size_text(data.template_bytes)} of templates."
     )
     if data.money and data.money.archive_cost is not None:
         say(

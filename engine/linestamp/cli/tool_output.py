@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from linestamp.cli.terminal import printable
+from linestamp.cli.terminal import printable, warn
 from linestamp.insight.envelope import Envelope, Failure
 from linestamp.insight.volumes import amount_text
 
@@ -33,8 +33,7 @@ def show_envelope(
     say(printable(envelope.summary.headline))
     show(envelope)
     sys.stdout.flush()
-    for warning in envelope.warnings:
-        print("warning:", printable(warning), file=sys.stderr)
+    warn(envelope.warnings)
     carried = {key: given_flags[key] for key in _CARRIED if given_flags.get(key)}
     if "@" not in (given_flags.get("prometheus") or "@"):  # a URL with a password is not printed
         carried["prometheus"] = given_flags["prometheus"]

@@ -2,7 +2,7 @@
 
 from linestamp.cli.terminal import print_table, sparkline
 from linestamp.cli.tool import HISTORY_SETTINGS, tool_command
-from linestamp.cli.tool_output import money, say
+from linestamp.cli.tool_output import say
 from linestamp.insight.envelope import Envelope
 from linestamp.insight.top_patterns import Top, top_patterns
 from linestamp.units import size_text
@@ -12,6 +12,7 @@ def show(envelope: Envelope[Top]) -> None:
     data = envelope.data
     if not data.patterns:
         return
+    priced = any((one.cost or 0) >= 0.005 for one in data.patterns)
     columns = {
         "hash": [one.pattern_hash for one in data.patterns],
         "~pattern": [one.pattern for one in data.patterns],
@@ -19,7 +20,7 @@ def show(envelope: Envelope[Top]) -> None:
         "level": [one.severity.replace("UNKNOWN", "") for one in data.patterns],
         ">bytes": [size_text(one.bytes) for one in data.patterns],
         ">share": [f"{one.share_percent:.1f}%" for one in data.patterns],
-        ">cost": [money(one.cost) for one in data.patterns],
+        ">cost": [f"{one.cost or 0:,.2f}" if priced else "" for one in data.patterns],
         ">change": [
             str(one.change or "") if data.baseline or not all(row.new for row in data.patterns) else ""
             for one in data.patterns
@@ -32,8 +33,8 @@ def show(envelope: Envelope[Top]) -> None:
     print_table(list(shown), zip(*shown.values(), strict=True))
     if data.baseline:
         say(f"Change is against {data.baseline.in_words}.")
-    if envelope.next_cursor:
-        say(f"For more, add --cursor {envelope.next_cursor}")
+    if envelope.truncated:
+        say("--limit shows more.")
 
 
 top = tool_command(

@@ -15,7 +15,8 @@ def show(envelope: Envelope[Trend]) -> None:
         bars = zip(sparkline([count or 0 for count in events]), events, strict=True)
         say("".join("·" if count is None else bar if count else " " for bar, count in bars))
         say(
-            f"From {data.series.start}, {duration_text(data.series.step_seconds)} a bar. First seen {data.first_seen}."
+            f"From {data.series.start}, {duration_text(data.series.step_seconds)} a bar. "
+            f"First seen {data.first_seen}."
         )
     if data.spikes:
         rows = ((one.start, duration_text(one.seconds), one.peak_rate, one.usual_rate) for one in data.spikes)

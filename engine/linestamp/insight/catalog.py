@@ -1,4 +1,4 @@
-"""Turns what a caller has (a hash, a label or a raw line) into a pattern, from the library and the history."""
+"""Turns a hash, a label or a raw line into a pattern, from the library and the history."""
 
 from contextlib import closing
 from functools import cached_property, lru_cache

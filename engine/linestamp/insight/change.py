@@ -60,7 +60,7 @@ class Comparison(Struct):
 
 
 def comparison_for(look: Survey) -> Comparison | None:
-    """The same window last week; failing that, the one just before. Time that nobody watched is no baseline."""
+    """The same window last week; failing that, the one just before. Unwatched time is no baseline."""
     needed = max(1, look.watched_seconds(look.window) / 4)
     offsets: dict[Literal["last_week", "previous_window"], int]
     offsets = {"last_week": 7 * DAY, "previous_window": look.window.seconds}

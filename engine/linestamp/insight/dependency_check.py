@@ -40,7 +40,7 @@ def dependency_check(
     """Before cutting a pattern, find the dashboards and alerts that refer to its hash, label or text.
 
     Scans Grafana, Prometheus and Loki rules, Terraform, Splunk and any other text files. The verdict is
-    `blocked`, `clear` (for the files scanned) or `unverifiable`. `similar` phrases would not match the pattern.
+    `blocked`, `clear` (for the files scanned) or `unverifiable`. `similar` phrases would not match it.
     """
     if pattern_hash is None and line is None:
         raise LinestampError("Give `pattern_hash` (a hash or label) or `line`.")

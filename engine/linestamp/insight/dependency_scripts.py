@@ -14,7 +14,10 @@ out=$(mktemp -d)
 """
 
 # Secrets reach curl on its standard input, so that no process list shows them.
-_GET = """get() {{ printf '%s\\n' {headers} | curl --fail --silent --show-error --globoff --header @- "${url}$1"; }}
+_GET = """get() {{
+  printf '%s\\n' {headers} |
+    curl --fail --silent --show-error --globoff --header @- "${url}$1"
+}}
 """
 
 _FETCH: dict[Vendor, str] = {
@@ -63,7 +66,8 @@ done
 """,
 }
 
-_CLOSING = """if grep -rniF -f <(printf '%s\\n' "${terms[@]}") "$out"; then echo blocked; else echo 'no plain match'; fi
+_CLOSING = """if grep -rniF -f <(printf '%s\\n' "${terms[@]}") "$out"
+then echo blocked; else echo 'no plain match'; fi
 echo "For the full check: linestamp deps ${terms[0]} --paths $out"
 """
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from linestamp import limits_insight as limits
 from linestamp.insight.envelope import Action, Data, Envelope, NotConfigured, answer
@@ -43,7 +43,7 @@ class Joins(Data, kw_only=True):
     result: Literal["joined", "no_join_available"] = "no_join_available"
     window: Period
     join: Join | None = None
-    candidates: list[Join] = []
+    candidates: list[Join] = field(default_factory=list)
 
 
 def discover_join(

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from linestamp.errors import LinestampError
 from linestamp.insight.catalog import Catalog, Named
@@ -52,7 +52,7 @@ class Lookup(Data, kw_only=True):
     bytes: int | None = None
     cost: float | None = None
     price_per_gb: float | None = None
-    services: list[ServiceVolume] = []
+    services: list[ServiceVolume] = field(default_factory=list)
 
 
 def event_lookup(
@@ -99,8 +99,8 @@ def event_lookup(
         if "offloaded" in volume.split("outcome"):
             actions.append(Action("retriever_query", chosen, "Get its withheld events back."))
         headline += (
-            f": {volume.events:,} events and {size_text(volume.bytes)}, mostly from {volume.chief('service')}. "
-            f"Action: {data.action}."
+            f": {volume.events:,} events and {size_text(volume.bytes)}, "
+            f"mostly from {volume.chief('service')}. Action: {data.action}."
         )
         cut = len(volume.split("service")) > _SERVICES_SHOWN
         return answer("event_lookup", headline, data, actions=actions, warnings=look.warnings, truncated=cut)

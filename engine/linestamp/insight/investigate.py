@@ -11,6 +11,7 @@ from linestamp.insight.envelope import Action, Envelope, answer
 from linestamp.insight.incident.drift import Drift
 from linestamp.insight.incident.findings import Companion, Drifter, Emerging, Finding, Investigation, Link
 from linestamp.insight.incident.inquiry import Acute, Inquiry
+from linestamp.insight.incident.links import WEAK
 from linestamp.insight.incident.moves import Move
 from linestamp.insight.incident.sparse import Stirring
 from linestamp.insight.incident.timeline import Timeline
@@ -22,6 +23,7 @@ from linestamp.meter.deltas import OVERFLOW
 from linestamp.meter.history_format import HOUR
 from linestamp.meter.source import Scope, Window
 from linestamp.settings import Settings
+from linestamp.units import counted
 from linestamp.user_files import nearest
 
 _EVERYTHING = "environment"
@@ -45,10 +47,10 @@ def investigate(
     """Find what moved first when the anchor changed.
 
     `shape` is `acute`, `drift` or `flat`. For an acute move, `chain` holds the patterns that moved before
-    `symptom`, earliest first, and `moved_with` those that moved with it or after. `confidence` is `stat` (size
-    above the pattern's own noise) x `lag` (how sharply one lead wins) x `chain` (low where it may be chance,
-    or one of a crowd); under 0.4 is weak. For a drift, see `drifting`. `emerging` lists rare patterns that
-    picked up, and rare errors that recur. Rates are events a second.
+    `symptom`, earliest first, and `moved_with` those that moved with it or after. `confidence` is `stat`
+    (size above the pattern's own noise) x `lag` (how sharply one lead wins) x `chain` (low where it may be
+    chance, or one of a crowd); under 0.4 is weak. For a drift, see `drifting`. `emerging` lists rare patterns
+    that picked up, and rare errors that recur. Rates are events a second.
     """
     with survey(settings, from_, to, default_seconds=HOUR) as look:
         catalog, scope = Catalog(settings, look.source), Scope(service=[service] if service else None)
@@ -77,7 +79,7 @@ def investigate(
             )
         if acute and acute.timeline.step > 30:
             look.warnings.append(
-                f"The history has {duration_text(acute.timeline.step)} steps here, so shorter leads cannot be seen."
+                f"The history has {duration_text(acute.timeline.step)} steps here: no shorter lead shows."
             )
         if data.shape == "flat" and not data.emerging:
             data.status = "empty"
@@ -230,20 +232,23 @@ class _Report:
 def _headline(data: Investigation, subject: str) -> str:
     symptom = data.symptom
     if symptom is None:
-        text = f"{subject} is flat: nothing in the {duration_text(data.window.seconds)} to {data.window.end} stands out from its own noise."
-        return text + "".join(
-            f" But {one.pattern} ({one.severity}, {one.change.kind}) recurs {one.events_per_hour:g} times an hour."
-            for one in data.emerging[:1]
-        )
+        text = f"{subject} is flat: nothing stands out from its own noise in {data.window.in_words}."
+        for one in data.emerging[:1]:
+            text += (
+                f" But {one.pattern} ({one.change.kind}) is an error {one.events_per_hour:g} times an hour."
+            )
+        return text
     if data.shape == "drift":
-        return f"{symptom.pattern} drifted {symptom.direction}, {symptom.change.in_words}; patterns drifting with it: {len(data.drifting)}."
+        others = counted(len(data.drifting), "other pattern")
+        return f"{symptom.pattern} drifted {symptom.direction}, {symptom.change.in_words}, with {others}."
     text = f"{symptom.pattern} went {symptom.direction} at {symptom.since}, {symptom.change.in_words}."
     if not data.chain:
         return f"{text} No other pattern clearly moved before it."
     head = data.chain[0]
+    confidence = f"{head.confidence:.2f}" + " (weak)" * (head.confidence < WEAK)
     return (
         f"{text} {head.pattern} in {head.service} moved first: {head.direction}, {head.change.in_words}, "
-        f"{duration_text(head.lead_seconds)} earlier, with confidence {head.confidence:.2f}{' (weak)' * (head.confidence < 0.4)}."
+        f"{duration_text(head.lead_seconds)} earlier, with confidence {confidence}."
     )
 
 

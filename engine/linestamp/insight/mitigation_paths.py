@@ -88,7 +88,7 @@ def paths_for(
 
 def refusal_of(settings: Settings, subject: Subject, action: str, allow_errors: bool) -> str | None:
     if action in DISCARDING and subject.seen_at_error and not allow_errors:
-        return "The pattern occurs at ERROR or worse, so discarding it needs allow_errors. Offloading loses nothing."
+        return "The pattern occurs at ERROR or worse, so discarding it needs allow_errors."
     if settings.forward == "none":
         return "The sidecar only meters a copy of the stream (forward = none), so it can only do dry runs."
     return None
@@ -120,11 +120,13 @@ def _forwarder_configs(field: str, pattern_hash: str) -> dict[str, str]:
     configs = {
         "vector": f"transforms:\n  drop_{pattern_hash}:\n    type: filter\n    inputs: [linestamp]\n"
         f"    condition: {vector}\n",
-        "otel-collector": f"processors:\n  filter/{pattern_hash}:\n    logs:\n      log_record:\n        - {otel}\n",
+        "otel-collector": f"processors:\n  filter/{pattern_hash}:\n    logs:\n"
+        f"      log_record:\n        - {otel}\n",
     }
     if re.fullmatch(r"[\w@.-]+", field):  # these two formats cannot quote a key
         configs = {
-            "fluent-bit": f"[FILTER]\n    Name    grep\n    Match   *\n    Exclude {field} ^{pattern_hash}$\n",
+            "fluent-bit": f"[FILTER]\n    Name    grep\n    Match   *\n"
+            f"    Exclude {field} ^{pattern_hash}$\n",
             "fluentd": f"<filter **>\n  @type grep\n  <exclude>\n    key {field}\n"
             f"    pattern /^{pattern_hash}$/\n  </exclude>\n</filter>\n",
             **configs,

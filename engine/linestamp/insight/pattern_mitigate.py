@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from linestamp.errors import LinestampError
 from linestamp.insight.catalog import Catalog
@@ -45,7 +45,7 @@ class Mitigation(Data, kw_only=True):
     events: int
     bytes: int
     price_per_gb: float | None
-    paths: list[MitigationPath] = []
+    paths: list[MitigationPath] = field(default_factory=list)
     rule_toml: str | None = None
     applied: RuleChange | None = None
     undone: RuleChange | None = None
@@ -121,7 +121,8 @@ def pattern_mitigate(
             Action("dependency_check", {"pattern_hash": name}, "First see what relies on it."),
             Action(_TOOL, asked | {"action": "offload", "apply": True}, "Offload it: nothing is lost."),
         ]
-        headline = f"{label} is at `{data.current_action}`. Offloading it{_saving(data, 'offload') or ' loses nothing'}."
+        gain = _saving(data, "offload") or " loses nothing"
+        headline = f"{label} is at `{data.current_action}`. Offloading it{gain}."
         return answer(_TOOL, headline, data, actions=actions, warnings=warnings)
     if not dry_run and (refusal := refusal_of(settings, subject, action, allow_errors)):
         raise LinestampError(refusal)
@@ -175,7 +176,8 @@ def _saving(data: Mitigation, action: str) -> str:
     if forecast is None:
         return ""
     return (
-        f" would have saved {size_text(forecast.saved_bytes)}{money_text(forecast.saved_bytes, data.price_per_gb)}"
+        f" would have saved {size_text(forecast.saved_bytes)}"
+        f"{money_text(forecast.saved_bytes, data.price_per_gb)}"
         f" in the window, {forecast.percent_of_all:g}% of all bytes"
     )
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from linestamp import limits_insight as limits
 from linestamp.errors import LinestampError
@@ -53,7 +53,7 @@ class Trend(Data, kw_only=True):
     baseline: Baseline | None = None
     change: Change | None = None
     recent_change: Change | None = None
-    spikes: list[Spike] = []
+    spikes: list[Spike] = field(default_factory=list)
     series: Series | None = None
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from linestamp.errors import LinestampError
 from linestamp.insight.catalog import Catalog
@@ -20,7 +20,7 @@ from linestamp.insight.volumes import Price, Volume, cost_of, money_text, percen
 from linestamp.meter.deltas import OVERFLOW
 from linestamp.rules import model
 from linestamp.settings import Settings
-from linestamp.units import size_text
+from linestamp.units import counted, size_text
 
 _RULES_LISTED = 50
 
@@ -43,8 +43,8 @@ class Plan(Data, kw_only=True):
     reached: bool = False
     forecast: PlanForecast | None = None
     rule_count: int = 0
-    rules: list[Cut] = []
-    left_alone: dict[str, str] = {}
+    rules: list[Cut] = field(default_factory=list)
+    left_alone: dict[str, str] = field(default_factory=dict)
     rules_toml: str = ""
     applied: RuleChange | None = None
     undone: RuleChange | None = None
@@ -71,7 +71,7 @@ def plan(
         if apply:
             raise LinestampError("`undo` goes without `apply`.")
         change, gone = undo_rules(settings, lambda mark: mark.tool == "plan", "by plan")
-        headline = f"Removed the {len(gone)} rules of the last plan. {change.in_words}"
+        headline = f"Removed the {counted(len(gone), 'rule')} of the last plan. {change.in_words}"
         return answer("plan", headline, Plan(undone=change, rule_count=len(gone)))
     goal = _percent_of(target)
     asked = present(target=f"{goal:g}%", service=service, exclude=exclude)
@@ -166,7 +166,7 @@ def _headline(data: Plan, forecast: PlanForecast) -> str:
     )
     if not data.rule_count and data.reached:
         return f"No new rule is needed. Today's rules save {result}."
-    text = f"Offloading {data.rule_count} pattern{'s' * (data.rule_count != 1)} saves {result}, with nothing discarded."
+    text = f"Offloading {counted(data.rule_count, 'pattern')} saves {result}, with nothing discarded."
     return (
         text
         if data.reached

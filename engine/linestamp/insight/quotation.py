@@ -173,7 +173,7 @@ class Message:
         return any((text if len(text) >= _STEM else f" {text} ") in joined for joined in self._joined)
 
     def _shared_runs(self, words: list[str]) -> list[tuple[list[str], bool]]:
-        """Telling runs of words in common, and whether the words around each could be the message's values."""
+        """Telling runs of words in common, and whether the words around each could be values."""
         shared = []
         for place, own in enumerate(self._runs):
             for here, there in (
@@ -198,7 +198,7 @@ class Message:
         return shared
 
     def _bare_terms(self, before: str, piece: str) -> list[str]:
-        """Unquoted search terms, as in Splunk, Lucene or Datadog, if the message has all of one alternative."""
+        """Unquoted search terms, as in Splunk, Lucene or Datadog, if the message has all that they ask."""
         lead = before.rpartition("\n")[2]
         starts = [found.end() for found in _QUERY_KEY.finditer(lead + piece) if found.end() >= len(lead)]
         if re.search(r"""\blogs\([\\"]*$""", lead):

@@ -107,10 +107,10 @@ def _judge(target: Target, before: str, piece: str, after: str) -> Verdict | Non
     if target.pattern_hash in piece:
         return Verdict(True, "hash", target.pattern_hash)
     for label in target.labels:
-        if label and label in piece and re.search(rf"(?<!\w){re.escape(label)}(?!\w)", piece):
-            # A label of one plain word is also just a word.
-            if "_" in label or re.search(r"pattern\W{1,6}$", before):
-                return Verdict(True, "label", label)
+        # A label of one plain word is also just a word.
+        telling = "_" in label or re.search(r"pattern\W{1,6}$", before)
+        if label and telling and label in piece and re.search(rf"(?<!\w){re.escape(label)}(?!\w)", piece):
+            return Verdict(True, "label", label)
     verdicts = [verdict for message in target.messages if (verdict := message.judge(before, piece, after))]
     return max(verdicts, key=lambda verdict: verdict.refers, default=None)
 

@@ -2,14 +2,13 @@
 
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from linestamp.insight.catalog import Catalog
 from linestamp.insight.envelope import Action, Data, Envelope, answer
 from linestamp.insight.in_force import InForce
 from linestamp.insight.signature import POSITIONAL
 from linestamp.insight.survey import From, Period, To, survey
-from linestamp.insight.times import duration_text
 from linestamp.insight.volumes import (
     Price,
     Volume,
@@ -71,9 +70,9 @@ class Savings(Data, kw_only=True):
     archive_bytes: int = 0
     saved_bytes_net_of_archive: int = 0
     money: Money | None = None
-    by_outcome: list[OutcomeSaving] = []
-    by_rule: list[RuleSaving] = []
-    idle_rules: list[str] = []
+    by_outcome: list[OutcomeSaving] = field(default_factory=list)
+    by_rule: list[RuleSaving] = field(default_factory=list)
+    idle_rules: list[str] = field(default_factory=list)
 
 
 def savings(
@@ -190,9 +189,9 @@ def _by_rule(counted: list[RuleDelta], rules: dict[str, Rule]) -> list[RuleSavin
 
 def _headline(data: Savings, price: float | None) -> str:
     size = abs(data.saved_bytes)
-    result = f"{size_text(size)}{money_text(size, price)} {'saved' if data.saved_bytes >= 0 else 'added by stamps'}"
+    result = size_text(size) + money_text(size, price) + (" saved" if data.saved_bytes >= 0 else " added")
     text = (
-        f"{size_text(data.bytes_in)} in and {size_text(data.bytes_out)} out in the "
-        f"{duration_text(data.window.seconds)} to {data.window.end}: {result}, {abs(data.saved_percent):g}%."
+        f"{size_text(data.bytes_in)} in and {size_text(data.bytes_out)} out in "
+        f"{data.window.in_words}: {result}, {abs(data.saved_percent):g}%."
     )
     return text + (f" The archive grew by {size_text(data.archive_bytes)}." if data.archive_bytes else "")

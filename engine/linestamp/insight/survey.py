@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from linestamp.errors import LinestampError
 from linestamp.insight.envelope import Action, DataT, Envelope, NotConfigured, answer
-from linestamp.insight.times import iso, parse_time
+from linestamp.insight.times import duration_text, iso, parse_time
 from linestamp.meter.history_format import DAY, FILE_NAME
 from linestamp.meter.history_reader import EmbeddedSource
 from linestamp.meter.source import Source, Window
@@ -31,6 +31,10 @@ class Period(Struct):
     start: str
     end: str
     seconds: int
+
+    @property
+    def in_words(self) -> str:
+        return f"the {duration_text(self.seconds)} to {self.end}"
 
 
 def period_of(window: Window) -> Period:

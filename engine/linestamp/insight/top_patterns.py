@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from linestamp import limits_insight as limits
 from linestamp.errors import LinestampError
@@ -11,7 +11,6 @@ from linestamp.insight.change import BASELINE_GUARD, Baseline, Change, change_of
 from linestamp.insight.envelope import Action, Data, Envelope, answer
 from linestamp.insight.in_force import InForce
 from linestamp.insight.survey import From, Period, Survey, To, present, survey
-from linestamp.insight.times import duration_text
 from linestamp.insight.volumes import (
     KEPT,
     WITHHELD,
@@ -65,8 +64,8 @@ class Top(Data, kw_only=True):
     total_bytes: int = 0
     total_patterns: int = 0
     price_per_gb: float | None = None
-    patterns: list[TopPattern] = []
-    fallen: list[Fallen] = []
+    patterns: list[TopPattern] = field(default_factory=list)
+    fallen: list[Fallen] = field(default_factory=list)
 
 
 def top_patterns(
@@ -182,7 +181,7 @@ def _headline(data: Top, total: Volume, skip: int) -> str:
     which = f"Patterns {skip + 1} to {skip + len(data.patterns)}" if skip else f"The top {len(data.patterns)}"
     text = (
         f"{which} of {data.total_patterns:,} patterns make {percent(shown, total.bytes):g}% of the "
-        f"{size_text(total.bytes)} received in the {duration_text(data.window.seconds)} to {data.window.end}; "
+        f"{size_text(total.bytes)} received in {data.window.in_words}; "
         f"{size_text(total.emitted_bytes)}{money_text(total.emitted_bytes, data.price_per_gb)} was sent on."
     )
     return text + (f" {data.fallen[0].pattern} fell to zero." if data.fallen else "")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from decimal import Decimal
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -78,7 +77,7 @@ def money_text(size: float, price_per_gb: float | None) -> str:
 
 
 def amount_text(amount: float) -> str:
-    return f"{amount:,.2f}" if abs(amount) >= 0.1 or not amount else f"{Decimal(f'{amount:.2g}'):f}"
+    return "under 0.01" if 0 < amount < 0.005 else f"{amount:,.2f}"
 
 
 def percent(part: float, whole: float) -> float:

@@ -46,7 +46,8 @@ def _thin(database: sqlite3.Connection, step: int, now: float) -> None:
                 "DELETE FROM buckets WHERE step = ? AND start >= ? AND start < ?", (finer, hour, hour + HOUR)
             )
         database.execute(
-            "INSERT INTO thinned VALUES (?, ?) ON CONFLICT DO UPDATE SET finest = max(finest, excluded.finest)",
+            "INSERT INTO thinned VALUES (?, ?)"
+            " ON CONFLICT DO UPDATE SET finest = max(finest, excluded.finest)",
             (hour, coarser),
         )
 

@@ -151,7 +151,7 @@ class EmbeddedSource:
 
     @cached_property
     def _replayed_spans(self) -> list[Window]:
-        """A replay writes no empty buckets, so it has watched from its first event to its last, long gaps aside."""
+        """A replay writes no empty buckets. It watched from its first event to its last, long gaps aside."""
         query = f"SELECT start FROM buckets WHERE {_IN_RANGE} AND origin != {LIVE}"
         hours = np.array(self._ask(query, HOUR, *_ALL_TIME), np.int64).ravel()
         runs = join_spans(hours, hours + HOUR, _ALL_TIME, slack=DAY // 2)
@@ -190,7 +190,7 @@ class EmbeddedSource:
     def _buckets(
         self, parts: Iterable[tuple[int, Window]]
     ) -> Iterator[tuple[Window, float, NDArray[np.int64], list[Floats]]]:
-        """Each bucket's span within the window, the share of it that this is, its series, and their amounts."""
+        """For each bucket: its span within the part, what share of it that is, its series and amounts."""
         query = f"SELECT start, cells FROM buckets WHERE {_IN_RANGE}"
         with stored.explained(self._path):
             for step, part in parts:

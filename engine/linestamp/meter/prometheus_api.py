@@ -72,7 +72,7 @@ class PrometheusApi:
         return found.result if found else []
 
     def ranged(self, query: str, first: int, last: int, step: int) -> list[Series]:
-        """The query at `first`, `first + step` and so on up to `last`. A series may come in several pieces."""
+        """The query at `first`, `first + step` and so on up to `last`. A series may come in pieces."""
         try:
             form = {"query": query, "start": first, "end": last, "step": step}
             found = self._request("POST", "query_range", _Reply[_Result], form)

@@ -215,5 +215,5 @@ class PrometheusSource:
 
     @cached_property
     def _beacon(self) -> str:
-        """A series that is there whenever a sidecar is. A relabelling rule may have kept only the counters."""
+        """A series that is there whenever a sidecar is. Relabelling may have kept only the counters."""
         return self._started if self.api.label_names(self._started, *self._kept) else self._selector(_EVENTS)

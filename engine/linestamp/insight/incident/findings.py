@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from linestamp.insight.change import Change
 from linestamp.insight.envelope import Data
@@ -49,7 +49,7 @@ class Investigation(Data, kw_only=True):
     resolution_seconds: int | None = None
     patterns_compared: int = 0
     symptom: Finding | None = None
-    chain: list[Link] = []
-    moved_with: list[Companion] = []
-    drifting: list[Drifter] = []
-    emerging: list[Emerging] = []
+    chain: list[Link] = field(default_factory=list)
+    moved_with: list[Companion] = field(default_factory=list)
+    drifting: list[Drifter] = field(default_factory=list)
+    emerging: list[Emerging] = field(default_factory=list)

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from linestamp.insight.incident.drift import Drift, find_drifts
-from linestamp.insight.incident.links import Links, find_links
+from linestamp.insight.incident.links import WEAK, Links, find_links
 from linestamp.insight.incident.moves import LEAST_BEFORE, Scanner
 from linestamp.insight.incident.sparse import Stirring, find_stirrings
 from linestamp.insight.incident.symptom import Symptom, find_symptoms, symptom_of
@@ -33,7 +33,7 @@ class Acute(Struct):
         """A short or modest move with no good lead. On top of a drift, the drift is the story."""
         move = self.symptom.move
         modest = move.novelty < 3 or (move.novelty < 8 and move.lasted * self.timeline.block_seconds < 300)
-        return modest and not any(link.stat * link.lag * link.chain >= 0.4 for link in self.links.chain)
+        return modest and not any(link.stat * link.lag * link.chain >= WEAK for link in self.links.chain)
 
 
 class Inquiry:
@@ -127,7 +127,7 @@ class Inquiry:
     def _from_the_end(
         self, timeline: Timeline, scanner: Scanner, symptom: Symptom, links: Links
     ) -> tuple[Symptom, Links]:
-        """The loudest pattern of a service may itself be the first mover. Then what followed is the symptom."""
+        """A service's loudest pattern may itself be the first mover. Then what followed is the symptom."""
         followers = [
             mover
             for mover in links.others

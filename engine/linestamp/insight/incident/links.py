@@ -16,6 +16,8 @@ from linestamp.insight.incident.timeline import Timeline
 from linestamp_symbols.model import Level
 
 LAGS = (30, 60, 120, 180, 300)
+WEAK = 0.4
+"""A link with less confidence than this is no more than a hint."""
 _ONE_LAG = LAGS[-1] + 50
 """The furthest that one link may lead the next."""
 _REACH_SECONDS = 900

@@ -43,7 +43,7 @@ def onset_of(timeline: Timeline, move: Move) -> Onset:
     misfit = counts * np.log(np.maximum(counts, 1e-9) / expected) - counts + expected
     best = misfit[np.unravel_index(np.argmin(misfit.sum(axis=2)), misfit.shape[:2])]
     dispersion = max(1.0, 2.9 * float(np.quantile(best, 0.6)))
-    # No bucket counts for more than an outlier would, or an unrelated burst just before would claim the onset.
+    # No bucket counts for more than an outlier, or an unrelated burst just before would claim the onset.
     fit = -np.minimum(misfit / dispersion, _OUTLIER).sum(axis=2)
     weights = np.array(list(_RAMPS.values())) @ np.exp(fit - fit.max())
     return Onset(timeline.start + times, weights / weights.sum())

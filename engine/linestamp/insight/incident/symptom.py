@@ -56,7 +56,10 @@ def _alarm(timeline: Timeline, symptom: Symptom, level: Level) -> float:
     severity = 1 + 0.3 * (level >= Level.ERROR) + 0.1 * (level >= Level.WARN)
     seconds = min(900, symptom.active.sum() * timeline.block_seconds)
     return float(
-        severity * fit_of(timeline, move, symptom.active) * (move.novelty * seconds) ** 0.15 * min(2, move.size) ** 0.4
+        severity
+        * fit_of(timeline, move, symptom.active)
+        * (move.novelty * seconds) ** 0.15
+        * min(2, move.size) ** 0.4
     )
 
 
