@@ -51,8 +51,12 @@ def write_week(state: Path) -> None:
                 events = random.poisson(mean)
             rows = np.flatnonzero(events)
             amounts = (events[rows] * size for size in (1, sizes[rows], sizes[rows] + STAMP_BYTES))
-            cells = dict(zip((rows + 1).tolist(), zip(*map(np.ndarray.tolist, amounts), strict=True), strict=True))
-            database.execute("INSERT INTO buckets VALUES (NULL, ?, ?, ?, ?)", (LIVE, step, start, stored.pack(cells)))
+            cells = dict(
+                zip((rows + 1).tolist(), zip(*map(np.ndarray.tolist, amounts), strict=True), strict=True)
+            )
+            database.execute(
+                "INSERT INTO buckets VALUES (NULL, ?, ?, ?, ?)", (LIVE, step, start, stored.pack(cells))
+            )
             return events
 
         for hour in range(START, END, HOUR):
@@ -64,7 +68,9 @@ def timed(state: Path, seconds: int, *command: str) -> tuple[float, dict]:
     costs = []
     for _ in range(2):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        done = subprocess.run([sys.executable, "-m", "linestamp", *command, *flags], capture_output=True, check=True)
+        done = subprocess.run(
+            [sys.executable, "-m", "linestamp", *command, *flags], capture_output=True, check=True
+        )
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         costs.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
     return min(costs), json.loads(done.stdout)["data"]
@@ -79,7 +85,9 @@ def run(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("size of the history", (state / stored.FILE_NAME).stat().st_size / 1e6, "MB")
     for span, seconds in (("an hour", HOUR), ("a day", DAY), ("the week", 7 * DAY)):
         cost, data = timed(state, seconds, "top")
-        yield Figure(f"top_patterns over {span}", cost, "s", at_most=1, detail=f"{data['total_patterns']:,} patterns")
+        yield Figure(
+            f"top_patterns over {span}", cost, "s", at_most=1, detail=f"{data['total_patterns']:,} patterns"
+        )
         for kind, anchor in (("a hash", hash_of(str(ANCHOR))), ("`environment`", "environment")):
             cost, data = timed(state, seconds, "investigate", anchor)
             found = [link["pattern"] for link in data["chain"][:1]] == [f"pattern_{CAUSE}"]

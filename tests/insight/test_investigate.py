@@ -52,14 +52,19 @@ def test_those_that_moved_first_form_the_chain(tmp_path, anchor):
     envelope = investigate(history(tmp_path, cascade()), anchor=anchor)
     data = envelope.data
     assert (data.shape, data.symptom.pattern) == ("acute", "anchor")
-    assert [(one.pattern, one.lead_seconds, one.direction) for one in data.chain] == [("pool_exhausted", 180, "up"), ("heartbeat", 60, "down")]
+    assert [(one.pattern, one.lead_seconds, one.direction) for one in data.chain] == [
+        ("pool_exhausted", 180, "up"),
+        ("heartbeat", 60, "down"),
+    ]
     assert all(0.6 < one.confidence == pytest.approx(one.stat * one.lag * one.chain) for one in data.chain)
     assert {(one.pattern, one.lead_seconds) for one in data.moved_with} == {("same_time", 0), ("later", -120)}
     assert envelope.actions[0].args["pattern_hash"] == FIRST.hash
 
 
 def test_a_tiny_baseline_is_never_a_divisor_and_is_still_reported(tmp_path):
-    envelope = investigate(history(tmp_path, cascade()), anchor=FIRST.hash, from_=iso(START + 3600), to=iso(START + 7200))
+    envelope = investigate(
+        history(tmp_path, cascade()), anchor=FIRST.hash, from_=iso(START + 3600), to=iso(START + 7200)
+    )
     (found,) = [one for one in envelope.data.emerging if one.pattern_hash == FIRST.hash]
     assert (found.change.kind, found.change.percent) == ("emerging", None)
     assert found.change.current_rate == pytest.approx(0.5, rel=0.1)
@@ -69,7 +74,7 @@ def test_a_tiny_baseline_is_never_a_divisor_and_is_still_reported(tmp_path):
 @pytest.mark.parametrize("anchor", ["crash", "shop", "environment"])
 @pytest.mark.parametrize("since", [0, 3600])
 def test_a_crash_loop_of_eight_errors_an_hour_is_flagged(tmp_path, anchor, since):
-    crashes = (TIME >= since) & (TIME % 450 == 200)
+    crashes = (since <= TIME) & (TIME % 450 == 200)
     write_history(tmp_path, {Kind("steady"): 50 + 0 * TIME, Kind("crash", severity="ERROR"): crashes})
     envelope = investigate(Settings(state=tmp_path), anchor=anchor)
     (found,) = envelope.data.emerging
@@ -126,9 +131,15 @@ def test_any_short_history_gets_an_answer(tmp_path, buckets):
 
 
 def test_a_simulated_incident_replayed_from_a_log_file(tmp_path):
-    run = next(run for seed in range(99) if len((run := simulate(seed, "cascade")).counts) < 30 and run.seconds < 4000)
+    run = next(
+        run
+        for seed in range(99)
+        if len((run := simulate(seed, "cascade")).counts) < 30 and run.seconds < 4000
+    )
     words = ["amber", "birch", "cedar", "delta", "ember", "flint"]
-    texts = {kind: f"{kind.severity} {words[n // 6]} {words[n % 6]} step done" for n, kind in enumerate(run.counts)}
+    texts = {
+        kind: f"{kind.severity} {words[n // 6]} {words[n % 6]} step done" for n, kind in enumerate(run.counts)
+    }
     lines = (
         f"{iso(START + 10 * tick)} {texts[kind]} id={tick}\n" * counts[tick]
         for tick in range(run.seconds // 10)

@@ -45,7 +45,7 @@ class Image(Struct):
     mime_type: str = "image/png"
 
 
-DataT = TypeVar("DataT", bound=Data, covariant=True)
+DataT = TypeVar("DataT", bound=Data)
 
 
 class Envelope(Struct, Generic[DataT], kw_only=True):

@@ -83,11 +83,11 @@ def _examine(
     for offset, indexes in hits:
         suspects.setdefault(bisect_right(starts, offset) - 1, set()).update(indexes)
     line, counted, reported = 1, 0, set()
-    for piece, indexes in suspects.items():
+    for piece, chosen in suspects.items():
         start, end = starts[piece], cuts[piece + 1][0]
         line, counted = line + text.count("\n", counted, start), start
         before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
-        for index in sorted(indexes):
+        for index in sorted(chosen):
             verdict = _judge(targets[index], before, text[start:end], after)
             if verdict and (key := (index, line, verdict.refers, verdict.matched)) not in reported:
                 reported.add(key)

@@ -13,11 +13,11 @@ from typing import Annotated, Any, get_args, get_type_hints
 import msgspec
 
 from linestamp.errors import LinestampError
-from linestamp.insight.envelope import Data, Envelope, failure
+from linestamp.insight.envelope import Envelope, failure
 from linestamp.settings import Settings
 from linestamp_symbols.errors import SymbolsError
 
-Tool = Callable[..., Envelope[Data]]
+Tool = Callable[..., Envelope[Any]]
 
 POSITIONAL = object()
 """On the command line this argument may also be given without its flag."""
@@ -60,10 +60,10 @@ def input_type(tool: Tool) -> type[msgspec.Struct]:
         )
         for argument in arguments_of(tool)
     ]
-    return msgspec.defstruct(tool.__name__, fields, kw_only=True)  # type: ignore[arg-type]
+    return msgspec.defstruct(tool.__name__, fields, kw_only=True)
 
 
-def call(tool: Tool, settings: Settings, given: Mapping[str, Any]) -> Envelope[Data]:
+def call(tool: Tool, settings: Settings, given: Mapping[str, Any]) -> Envelope[Any]:
     """Check the arguments and run the tool. A user's error comes back as an envelope too."""
     try:
         names = [argument.name for argument in arguments_of(tool)]

@@ -84,9 +84,9 @@ class Survey:
     def watched_shares(self, window: Window, step: int) -> NDArray[np.float64]:
         """For each bucket, how much of it was watched."""
         edges = np.arange(window.start, window.end + 1, step)
-        spans = np.array(self.source.watched(window) or [window[:1] * 2])
+        spans = np.array(self.source.watched(window) or [Window(window.start, window.start)])
         elapsed = np.cumsum(np.c_[np.zeros(len(spans)), spans[:, 1] - spans[:, 0]].ravel())
-        return np.diff(np.interp(edges, spans.ravel(), elapsed)) / step
+        return np.asarray(np.diff(np.interp(edges, spans.ravel(), elapsed)) / step)
 
     def step_for(self, window: Window, points: int) -> int:
         """The finest round step that the source can give in about that many points."""

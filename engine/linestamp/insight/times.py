@@ -77,7 +77,8 @@ def iso(seconds: float) -> str:
 
 def duration_text(seconds: float) -> str:
     """The largest unit of a duration and the next: `90` is `1m30s`, and a day and a second is `1d`."""
-    left, parts = round(seconds), []
+    left = round(seconds)
+    parts: list[str] = []
     for unit in "dhms":
         count, left = divmod(left, _UNITS[unit])
         if count or parts:

@@ -157,8 +157,10 @@ def _describe(
     trends = dict(zip(grid.hashes, grid.values.round().astype(int).tolist(), strict=True))
     return [
         TopPattern(
-            name,
-            *(volume.chief(label) for label in ("pattern", "service", "severity")),  # type: ignore[arg-type]
+            pattern_hash=name,
+            pattern=volume.chief("pattern"),
+            service=volume.chief("service"),
+            severity=volume.chief("severity"),
             bytes=volume.bytes,
             events=volume.events,
             emitted_bytes=volume.emitted_bytes,

@@ -17,7 +17,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from linestamp.errors import LinestampError
-from linestamp.insight.envelope import Data, Envelope, failure
+from linestamp.insight.envelope import Envelope, failure
 from linestamp.insight.signature import Tool, call
 from linestamp.mcp.schemas import input_schema, output_schema
 from linestamp.settings import Settings
@@ -114,7 +114,7 @@ class Tools:
             annotations=hints,
         )
 
-    def _run(self, name: str, arguments: dict[str, Any]) -> Envelope[Data]:
+    def _run(self, name: str, arguments: dict[str, Any]) -> Envelope[Any]:
         try:
             if name not in self._tools:
                 raise LinestampError(f"There is no tool {name!r}. The tools are: {', '.join(self._tools)}.")

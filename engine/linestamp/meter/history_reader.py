@@ -91,7 +91,7 @@ class EmbeddedSource:
             first, last = (span.start - window.start) // step, (span.end - 1 - window.start) // step + 1
             grown = np.bincount(row_of[ids], columns[measure == "bytes"], len(hashes) + 1)
             values[first:last] += grown * (share / (last - first))
-        active = np.flatnonzero(values.any(axis=0)[:-1])
+        active = np.flatnonzero(values[:, :-1].any(axis=0))
         names = list(hashes)
         return Grid(window, step, [names[index] for index in active], values.T[active])
 

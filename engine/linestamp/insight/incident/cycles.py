@@ -10,6 +10,8 @@ _LEAST_LIKENESS = 0.35
 """The correlation of a pattern with itself one period later, above what it has within a period."""
 _NEIGHBOURS = (-4, -3, -2, -1, 1, 2, 3, 4)
 _MOST_PATTERNS = 500
+_LEAST_MEAN = 0.5
+"""Events in a bucket. Rarer patterns are reported by their exact counts."""
 
 
 def even_out(counts: Floats) -> None:
@@ -18,7 +20,8 @@ def even_out(counts: Floats) -> None:
     if length < _LEAST_PERIOD * _LEAST_CYCLES * 2:
         return
     early = counts[:, : length // 2]
-    excess = early.var(axis=1) / (early.mean(axis=1) + 0.1)
+    means = early.mean(axis=1)
+    excess = np.where(means > _LEAST_MEAN, early.var(axis=1) / (means + 0.1), 0)
     rows = np.argsort(-excess)[: min(_MOST_PATTERNS, int((excess > 2).sum()))]
     for row in rows:
         if period := _period_of(counts[row]):
@@ -39,14 +42,18 @@ def _period_of(counts: Floats) -> int:
 
 
 def _profile(counts: Floats, period: int) -> Floats:
-    """Each bucket's usual share of its period's mean: the median over the neighbouring cycles."""
+    """Each bucket's usual ratio to a typical one: the median over the neighbouring cycles."""
     shares = (counts + 0.5) / (_running_mean(counts, period) + 0.5)
     places = np.arange(len(counts))[:, None] + period * np.array(_NEIGHBOURS)
     inside = (places >= 0) & (places < len(counts))
     around = np.sort(np.where(inside, shares[places.clip(0, len(counts) - 1)], np.inf), axis=1)
     rows, known = np.arange(len(counts)), inside.sum(axis=1)
     profile: Floats = (around[rows, (known - 1) // 2] + around[rows, known // 2]) / 2
-    return np.maximum(profile, 0.05)
+    # The typical bucket is left as it is, and so is any that differs from it by no more than counting noise.
+    profile /= np.median(profile)
+    noise = 1.5 / np.sqrt(np.median(counts) + 0.5)
+    profile[abs(np.log(profile)) < (noise if noise > 0.4 else 0)] = 1
+    return np.maximum(profile, 0.1)
 
 
 def _running_mean(values: Floats, width: int) -> Floats:

@@ -8,7 +8,7 @@ from linestamp.insight.incident.timeline import Timeline
 from linestamp.meter.source import Floats
 
 # Seconds that a move takes to reach its level, and how likely each is before the data is seen.
-_RAMPS = {0: 0.7, 30: 0.1, 60: 0.08, 120: 0.07, 240: 0.05}
+_RAMPS = {0: 0.7, 30: 0.1, 60: 0.1, 120: 0.09, 240: 0.01}
 _SEARCH_SECONDS = 240
 _FIT_SECONDS = 300
 _OUTLIER = 6
