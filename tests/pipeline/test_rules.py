@@ -202,6 +202,22 @@ def test_a_crash_never_inherits_the_drop_of_a_health_check(trace, pattern):
     assert logs(run(pipe, [HEALTH, *trace, HEALTH])) == trace
 
 
+@pytest.mark.parametrize("trace", [TRACEBACK, ["panic: boom", "", "goroutine 1 [running]:"]])
+@pytest.mark.parametrize("pattern", ["*", "health"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_crash_that_a_forwarder_joined_to_a_health_check_passes(trace, pattern, end):
+    pattern = hash_of(HEALTH) if pattern == "health" else "*"
+    joined = end.join([HEALTH, "  db: ok", *trace])
+    lines = [joined, end.join([HEALTH, "  db: ok", ""]), HEALTH]
+    assert logs(run(pipeline(rule("drop", pattern)), lines)) == [joined]
+    assert logs(run(pipeline(rule("drop", pattern, errors=True)), lines)) == []
+
+
+def test_a_trace_that_was_logged_with_a_warning_shares_its_fate():
+    joined = "\n".join(["WARN retrying the charge", *TRACEBACK])
+    assert logs(run(pipeline(rule("drop")), [joined])) == []
+
+
 def test_a_head_binds_only_within_a_frame_or_an_ordered_stream():
     pipe, stream = pipeline(rule("drop", errors=True)), Stream()
     run(pipe, [FAILURE, FRAMES[0]])

@@ -16,6 +16,7 @@ cdef enum:  # Event.flags
     NOT_A_MAP = 8
     ALREADY_COMPACTED = 16  # by an earlier sidecar, whose stamp it needs
     SERVICE_COPIED = 32
+    HOLDS_CRASH = 64  # below a first line that is routine
 
 
 cdef struct Event:

@@ -19,8 +19,9 @@ from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.label cimport MAX_LABEL
 from linestamp.match.line cimport Line
 from linestamp.match.timestamp cimport read_time
+from linestamp.pipeline.crashes cimport holds_crash
 from linestamp.pipeline.event cimport (
-    ALREADY_COMPACTED, NOT_A_MAP, SERVICE_COPIED, TIME_FILLED, TIMELESS, Group,
+    ALREADY_COMPACTED, HOLDS_CRASH, NOT_A_MAP, SERVICE_COPIED, TIME_FILLED, TIMELESS, Group,
 )
 from linestamp.rules.packing cimport has_prefix, reads_as_compacted
 
@@ -122,6 +123,8 @@ cdef class Identified:
                 buffer_append(&self.services, line.service)
         self.matcher.identify(&line, &identity)
         event.hash, event.statement, event.severity = identity.hash, identity.statement, identity.severity
+        if holds_crash(&line, event.severity):
+            event.flags |= HOLDS_CRASH
         if identity.candidate_count:
             keep_twins(&self.twins, event, &identity)
         if event.time_ns == 0:

@@ -11,7 +11,7 @@ from linestamp.match.line cimport ERROR
 from linestamp.match.trace cimport continues, is_orphan
 from linestamp.meter.series cimport DROPPED, OFFLOADED, PASSED
 from linestamp.pipeline.batch cimport Claim
-from linestamp.pipeline.event cimport ALREADY_COMPACTED, CONTINUATION, NOT_A_MAP
+from linestamp.pipeline.event cimport ALREADY_COMPACTED, CONTINUATION, HOLDS_CRASH, NOT_A_MAP
 from linestamp.rules.rulebook cimport NO_RULE, Clause
 from linestamp.search.fields cimport Subject
 
@@ -47,6 +47,7 @@ cdef class Judge:
             # A sidecar's rule also ends by the clock, whatever time a late event bears.
             max(self.plausible_time(event), self.batch.identified.arrival_ns) if self.live else event.time_ns,
             event.severity >= ERROR,
+            (event.flags & HOLDS_CRASH) != 0,
             event.text.data != NULL,
         )
         lead.fate.rule = self.rulebook.choose(&question, &lead.dry_fate.rule)

@@ -16,6 +16,7 @@ cdef struct Clause:
     bint dry_run
     bint is_wildcard
     bint spares_errors
+    bint spares_crashes
     bint caps_bytes
     int32_t tier  # 0 keeps the tag; else one more than an index into `Rulebook.tiers`
     int64_t until_ns
@@ -30,6 +31,7 @@ cdef struct Question:
     uint64_t service_key
     int64_t time_ns  # what `until` is compared with
     bint is_error
+    bint holds_crash
     bint has_message
 
 

@@ -100,6 +100,8 @@ cdef inline int32_t first_of(const Table* firsts, uint64_t key) noexcept:
 cdef inline bint applies(const Clause* clause, const Question* question) noexcept:
     if question.time_ns >= clause.until_ns or (clause.spares_errors and question.is_error):
         return False
+    if clause.spares_crashes and question.holds_crash:
+        return False
     return clause.search == NULL or (<Search>clause.search).matches(&question.subject)
 
 
@@ -109,6 +111,7 @@ cdef int fill(Clause* clause, rule, Search search, int32_t tier) except -1:
     clause.dry_run = rule.dry_run
     clause.is_wildcard = rule.pattern == EVERY_PATTERN
     clause.spares_errors = rule.spares_errors
+    clause.spares_crashes = rule.withholds and not rule.errors
     clause.tier = tier if rule.action is Action.TIER_DOWN else 0
     clause.until_ns = INT64_MAX
     if rule.until is not None:
