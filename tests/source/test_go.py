@@ -3,6 +3,10 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r"""
+s.l.With(zap.String("id", id)).Error("reserve failed", zap.Error(err))
+> reserve failed
+= ERROR reserve failed
+
 slog.InfoContext(ctx, "order placed", "id", id)
 > order placed
 = INFO order placed
@@ -82,3 +86,8 @@ def test_errors_and_keys_are_not_messages():
         }
     """
     assert sites_of({"cart.go": source}) == []
+
+
+def test_a_constant_may_be_named_in_lower_case():
+    source = 'package main\nconst restocked = "restocked %d units"\nfunc f() { log.Printf(restocked, n) }'
+    check("main.go", source, "restocked 4 units", "restocked {} units")

@@ -3,6 +3,14 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r'''
+log.info(String.join(" ", "Order", id, "is ready"));
+> Order 4 is ready
+= INFO Order {} is ready
+
+log.info(LogMessage.format("Bean %s is ready", id));
+> Bean a is ready
+= INFO Bean {} is ready
+
 LOG.info("Sent " + count + " items to " + user.name());
 > Sent 3 items to ada
 = INFO Sent {} items to {}

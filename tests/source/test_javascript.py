@@ -3,6 +3,14 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r"""
+console.log(JSON.stringify({ level: 'info', msg: 'Order placed', id }));
+> Order placed
+= Order placed
+
+console.log(chalk.red.bold(`Build ${id} failed`), 'again');
+> Build 4 failed again
+= Build {} failed again
+
 console.error("Upload of %s failed:", name, error.code);
 > Upload of a.png failed: 413
 = ERROR Upload of {} failed: {}

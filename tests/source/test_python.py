@@ -3,6 +3,22 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r"""
+print(json.dumps({"message": f"Order {number} placed", "user": user}))
+> Order 4 placed
+= Order {} placed
+
+log.info("Sending " + json.dumps({"message": "hello there"}))
+> Sending {"message": "hello there"}
+= INFO Sending {}
+
+getattr(log, level)("Order %s is late", number)
+> Order 4 is late
+= Order {} is late
+
+print("rows", count, "copied", sep=": ")
+> rows: 4: copied
+= rows: {}: copied
+
 LOG.info("Took %0.2f seconds for %(what)s", 1.5)
 > Took 1.50 seconds for x
 = INFO Took {} seconds for {}

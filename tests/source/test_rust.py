@@ -3,6 +3,10 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r"""
+writeln!(std::io::stderr(), "cannot read {}", path).unwrap();
+> cannot read a
+= cannot read {}
+
 log::warn!("Retry {n} of {} for {:?} {{soon}}", max, key);
 > Retry 1 of 3 for "a" {soon}
 = WARN Retry {} of {} for {} {soon}

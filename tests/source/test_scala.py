@@ -3,6 +3,10 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r'''
+Console.err.println("Job " + id + " failed")
+> Job 4 failed
+= Job {} failed
+
 logger.info(s"Stage $id took ${end - start} ms")
 > Stage 1 took 20 ms
 = INFO Stage {} took {} ms

@@ -1,5 +1,7 @@
 """JavaScript: console, pino, winston, bunyan, log4js, debug and OpenTelemetry's logs."""
 
+import re
+
 import tree_sitter_javascript
 from tree_sitter import Node
 
@@ -7,10 +9,12 @@ from linestamp_symbols.model import Level
 from linestamp_symbols.source import operations as op
 from linestamp_symbols.source.language import NOTHING, Api, Language
 from linestamp_symbols.source.roles import assignments, calls, definitions, expressions, flow, strings
-from linestamp_symbols.source.values import Value, keyword
+from linestamp_symbols.source.values import Ref, Value, keyword
 from linestamp_symbols.source.walk import Walk, pick, text_of
 
 _LEVELS = "silly|trace|debug|verbose|http|info|notice|success|warn|warning|error|crit|fatal"
+_STYLES = "red green yellow blue magenta cyan white gray grey bold dim italic underline"
+_PAINTERS = re.compile(r"(chalk|colors|kleur|picocolors|pc|ansis)\b")
 _NAMED_BY = {
     "variable_declarator": "name",
     "pair": "key",
@@ -52,6 +56,12 @@ def _property(walk: Walk, node: Node) -> Value:
     return keyword(text_of(node), expressions.variable(walk, node))
 
 
+def _styled(call: op.Invocation) -> Value | None:
+    """`chalk.red(text)`: lines are matched without their colour codes."""
+    painted = isinstance(call.receiver, Ref) and _PAINTERS.match(call.receiver.path)
+    return op.formats("spaces")(call) if painted else None
+
+
 LANGUAGE = Language(
     name="javascript",
     family="javascript",
@@ -69,6 +79,8 @@ LANGUAGE = Language(
     operations={
         "util.format format": op.formats("console"),
         "String Object.freeze": op.passes(0),
+        "JSON.stringify": op.serializes,
+        _STYLES: _styled,
         "concat": op.concatenates,
         "join": op.joins,
         "push": op.appends(),

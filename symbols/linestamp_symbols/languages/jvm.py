@@ -46,7 +46,8 @@ def _logger(call: op.Invocation) -> Value:
 
 
 OPERATIONS = {
-    "String.format": op.formats("printf"),
+    "String.format LogMessage.format": op.formats("printf"),
+    "String.join": op.joins_arguments,
     "formatted": op.formats_receiver("printf"),
     "MessageFormat.format": op.formats("message_format"),
     "ParameterizedMessage": op.formats("slf4j"),
@@ -66,7 +67,10 @@ _LEVELS = "trace|debug|info|warn|warning|error|fatal|severe|config|fine|finer|fi
 
 APIS = [
     Api(
-        "print|println", r"System\.(out|err)\b|^(Console|err|stdout|stderr)$", message=0, level=Level.UNKNOWN
+        "print|println",
+        r"(System|Console)\.(out|err)\b|^(Console|err|stdout|stderr)$",
+        message=0,
+        level=Level.UNKNOWN,
     ),
     Api("printf|format", r"System\.(out|err)\b", "printf", level=Level.UNKNOWN),
     Api("logp", dialect="jvm_logger", message=3),

@@ -7,10 +7,11 @@ import tree_sitter_python
 from tree_sitter import Node
 
 from linestamp_symbols.model import Level
+from linestamp_symbols.source import names
 from linestamp_symbols.source import operations as op
 from linestamp_symbols.source.language import ANYTHING, NOTHING, Api, Language
 from linestamp_symbols.source.roles import assignments, calls, definitions, expressions, flow, strings
-from linestamp_symbols.source.values import HOLE, Value, items, join
+from linestamp_symbols.source.values import HOLE, Ref, Value, items, join
 from linestamp_symbols.source.walk import Walk, parts, text_of
 
 
@@ -39,6 +40,14 @@ def _name(walk: Walk, node: Node) -> Value:
 def _print_statement(walk: Walk, node: Node) -> Value:
     walk.record(node, ["print"], [walk.value(child) for child in parts(node) if child.type != "chevron"])
     return HOLE
+
+
+def _method_of_logger(call: op.Invocation) -> Value | None:
+    """`getattr(log, level)`"""
+    holder = call.args[0] if call.args else None
+    if isinstance(holder, Ref) and names.is_logger(holder.path):
+        return Ref(f"{holder.path}.msg", holder.logger)
+    return None
 
 
 LANGUAGE = Language(
@@ -76,6 +85,8 @@ LANGUAGE = Language(
         "append": op.appends(),
         "strip": op.edits(str.strip),
         "dedent": op.edits(textwrap.dedent),
+        "json.dumps": op.serializes,
+        "getattr": _method_of_logger,
         "dict": lambda call: items(call.args),
         "getLogger get_logger": op.makes_logger,
     },

@@ -14,6 +14,7 @@ from linestamp_symbols.source.walk import Walk, pick, text_of
 
 _LONGEST_EXPRESSION = 2000
 _FIELD = re.compile(rb'([\w.]+|"[\w.]+")\s*(?:=(?![=>])|:(?!:))')
+_STANDARD_STREAM = re.compile(rb"\(\s*(&mut )?(\w+::)*std(out|err)\b")
 _CAPTURED = re.compile(r"\{([A-Za-z_]\w*)\}")
 
 
@@ -89,6 +90,12 @@ def _repetition(walk: Walk, node: Node) -> Value:
     return values[0] if len(values) == 1 else HOLE
 
 
+def _write(call: op.Invocation) -> Value | None:
+    if _STANDARD_STREAM.match(call.walk.start_of(call.node)):
+        return calls.apply(call._replace(args=call.args[1:], nodes=call.nodes[1:]), ["print"])
+    return op.writes("braces", 1, append=True, to_buffers_only=True)(call)
+
+
 LANGUAGE = Language(
     name="rust",
     grammar=tree_sitter_rust.language,
@@ -101,7 +108,7 @@ LANGUAGE = Language(
     operations={
         "format format_args": op.formats("braces"),
         "concat": op.formats("concat"),
-        "write writeln": op.writes("braces", 1, append=True, to_buffers_only=True),
+        "write writeln": _write,
         "String.new String.from String.with_capacity": op.builder,
         "push_str push": op.appends(),
         "to_string to_owned into as_str as_ref clone": op.unchanged,

@@ -64,8 +64,9 @@ def _is_stream(value: Value, pattern: str) -> bool:
 
 def read_call(api: Api, path: str, args: Sequence[Value]) -> Printed | None:
     position = _message_position(api, args)
-    if position is None:
-        named = next((found for key in _MESSAGE_KEYS if (found := entry(args, key)) is not None), None)
+    if position is None or isinstance(args[position], Items):
+        fields = args if position is None else [args[position]]
+        named = next((found for key in _MESSAGE_KEYS if (found := entry(fields, key)) is not None), None)
         if named is None:
             return None
         text, before = formatted(api.dialect, named, ()), args

@@ -24,6 +24,7 @@ _LOGGER_WORD = re.compile(
     r"(?!(dia|cata|back|ana|b|pro|epi|change)logs?$)\w*log(s|ger|ging|f|v|it|msg|rus)?"
     r"|console|winston|pino|bunyan|zap|sugar(ed)?|timber"
 )
+_SHORT_LOGGER = re.compile(r"(^|\.)_?(l|L|lg)(\.(?i:with\w*|named|child|bind|sugar)\(\))*$")
 _PRINTER_WORD = re.compile(r"v?[dfe]?print[fk]?|println|die|say|report|emit|msg")
 _MESSAGE_WORDS = frozenset({"msg", "message", "fmt", "format", "text", "template", "mesg"})
 _VAGUE_WORDS = frozenset({"s", "m", "f", "str", "string", "line", "what", "why", "reason", "event", "txt"})
@@ -56,7 +57,7 @@ def level_within(name: str) -> Level:
 
 @lru_cache(_CACHED)
 def is_logger(path: str) -> bool:
-    return last_name(path) in ("l", "L", "lg") or any(map(_LOGGER_WORD.fullmatch, words_of(path)))
+    return bool(_SHORT_LOGGER.search(path)) or any(map(_LOGGER_WORD.fullmatch, words_of(path)))
 
 
 @lru_cache(_CACHED)

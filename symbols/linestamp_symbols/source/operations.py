@@ -79,6 +79,11 @@ def converts(call: Invocation) -> Value | None:
     return call.receiver if not call.args else call.args[0] if len(call.args) == 1 else None
 
 
+def serializes(call: Invocation) -> Value | None:
+    """`JSON.stringify({...})`. Printed on its own, the map is a record that may have a message."""
+    return call.args[0] if call.args and isinstance(call.args[0], Items) else None
+
+
 def edits(change: Callable[[str], str]) -> Operation:
     """A method that changes the literal text and leaves the values, such as `strip`."""
 
@@ -145,6 +150,13 @@ def joins(call: Invocation) -> Value | None:
     if listed is None or separator is None or not listed.values:
         return None
     return join([part for value in listed.values for part in (separator, value)][1:])
+
+
+def joins_arguments(call: Invocation) -> Value | None:
+    """`String.join(separator, first, second...)`"""
+    if len(call.args) < 3 or not isinstance(call.args[0], str):
+        return joins(call)
+    return joins(call._replace(receiver=None, args=[call.args[0], items(call.args[1:])]))
 
 
 def writes(dialect: str, at: int, *, append: bool = False, to_buffers_only: bool = False) -> Operation:

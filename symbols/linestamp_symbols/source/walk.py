@@ -81,6 +81,8 @@ class Walk:
         """This path has returned or thrown."""
         self.implied: Value | None = None
         """The receiver of a member that is written without one."""
+        self.constant_names: set[str] = set()
+        """Those defined so far, which need not be spelt like constants."""
         self._depth = 0
         self._postponed: list[tuple[Node, Role | None, Place]] = []
 
@@ -148,7 +150,7 @@ class Walk:
         if isinstance(value, Hole):
             return value is CALLER
         if isinstance(value, Ref):
-            return names.may_be_constant(value.path)
+            return names.may_be_constant(value.path) or value.path in self.constant_names
         if isinstance(value, Param):
             if value.owner < 0:
                 return False

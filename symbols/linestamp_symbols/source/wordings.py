@@ -18,8 +18,10 @@ from linestamp_symbols.source.values import (
     Guard,
     Hole,
     Join,
+    Keyword,
     Param,
     Value,
+    entry,
 )
 
 Part = str | Hole | Param | Guard | Format
@@ -102,9 +104,11 @@ def _filled(value: Format) -> Iterator[list[Spelling]]:
         if dialect.separator is None or (dialect.optional and left):
             yield _in_sequence(parts)
         if dialect.separator is not None:
+            separator = entry([each for each in value.args if isinstance(each, Keyword)], "sep")
             for extra in left:
                 several = isinstance(extra, Param) and extra.rest
-                parts += dialect.separator, Format(value.dialect, extra, ()) if several else extra
+                parts.append(dialect.separator if separator is None else separator)
+                parts.append(Format(value.dialect, extra, ()) if several else extra)
             yield _in_sequence(parts)
 
 

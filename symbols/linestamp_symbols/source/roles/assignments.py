@@ -32,6 +32,7 @@ def define(walk: Walk, name: str, value: Value, holder: str | None = None) -> No
                 define(walk, entry.name, entry.value, f"{holder}.{name}")
     elif isinstance(value, TEXT) or (isinstance(value, Ref) and names.may_be_constant(value.path)):
         walk.scan.constants.append(Definition(name, holder, value))
+        walk.constant_names.add(name)
 
 
 def store(walk: Walk, target: Node, value: Value, operator: str = "=", constant: bool = False) -> None:
