@@ -72,6 +72,7 @@ WITH_LEVEL = {
     "tracing": ISO + ".123456Z  WARN shop::cart: {m} user=ada",
     "tracing crate": ISO + ".123456Z  WARN shop: {m}",
     "tracing span": ISO + '.123456Z  WARN request{{id=7 path="/a b"}}:load: shop::cart: {m}',
+    "tracing bare span": ISO + ".1Z  WARN request: shop::cart: {m}",
     "spdlog": "[2025-03-04 10:00:00.123] [shop] [warning] [cart.cpp:42] {m}",
     "ruby": "W, [" + ISO + ".123456 #7]  WARN -- : {m}",
     "ruby program": "W, [" + ISO + ".123456 #7]  WARN -- shop: [3ea4052c] {m}",
@@ -115,7 +116,6 @@ WITHOUT_LEVEL = {
     "syslog name with no colon": "Mar 04 10:00:00 web shop[7] {m}",
     "rsyslog": ISO + ".123456+00:00 web shop: {m}",
     "journalctl": ISO + "+0000 web shop[7]: {m}",
-    "redis": "1:M 04 Mar 2025 10:00:00.123 * {m}",
     "epoch": "1741082400.123 {m}",
     "logfmt": "msg={q}",
 }

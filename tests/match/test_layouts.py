@@ -20,6 +20,7 @@ MESSAGES = [
     'file "a b.txt" is locked',
     "HTTP request sent to upstream",
     "order.created",
+    "Expires Mar 14 10:00:00 at the latest",
     "resized from=1, to=2",
     "retrying attempt=3 delay=5s",
     "注文 4711 を発送しました",
@@ -34,6 +35,11 @@ def test_a_message_has_one_hash_in_every_layout_and_envelope(name):
             line = envelope(printed(LAYOUTS[name], message))
             for found in (read(line), read({"log": line})):
                 assert (found.words, found.shape_hash) == (bare.words, bare.shape_hash), line
+
+
+@pytest.mark.parametrize("name", ["slog", "serilog", "celery", "loguru", "env_logger", "glog", "python"])
+def test_a_class_name_is_part_of_the_message_where_no_logger_can_stand(name):
+    assert read(printed(LAYOUTS[name], "OrderService: flushed")).words == "OrderService flushed"
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -73,6 +79,8 @@ def test_the_level_and_the_start_of_the_message_are_found(name):
         ('{"level":"DEBUG+2","msg":"x"}', Level.DEBUG),
         ('{"level":" DEBUG ","msg":"x"}', Level.DEBUG),
         ("2025-03-04 10:00:00,123 cart INFO saved", Level.INFO),
+        ("1:M 04 Mar 2025 10:00:00.123 # x", Level.WARN),
+        ("1:S 04 Mar 2025 10:00:00.123 * x", Level.INFO),
         ("F0304 10:00:00.123456 1 main.go:9] x", Level.FATAL),
         ("fail: Shop.Cart[0] x", Level.ERROR),
         ("PHP Fatal error:  Uncaught Exception: x", Level.FATAL),

@@ -1,6 +1,7 @@
 import pytest
 
 from linestamp.match.reading import heads
+from linestamp_symbols.model import Level
 from tests.match.reading import read
 
 TRACES = {
@@ -164,7 +165,21 @@ def test_zap_prints_frames_with_no_opening_line():
 
 @pytest.mark.parametrize(
     "line",
-    ["  indented text", "at noon we start", "done: 3", "ready", "", "flush()", '{"level":"info","msg":"KeyError: a"}'],
+    ["  indented text", "at capacity (4)", "done: 3", "ready", "", "flush()", '{"level":"info","msg":"KeyError: a"}'],
 )
 def test_ordinary_lines_follow_nothing(line):
     assert heads_of(["ERROR request failed", line]) == [0, 1]
+
+
+def test_a_message_takes_the_level_of_a_header_on_the_line_before():
+    lines = [
+        "info: Shop.Cart[0]",
+        "      Basket 4 saved",
+        "fail: Shop.Cart[0]",
+        "      Checkout of 4 crashed",
+        "      System.InvalidOperationException: no basket",
+        "         at Shop.Cart.Pay()",
+    ]
+    found = [read(line) for line in lines]
+    assert heads(found) == [0, 1, 2, 3, 3, 3]
+    assert [each.severity for each in found[:4]] == [Level.INFO, Level.INFO, Level.ERROR, Level.ERROR]

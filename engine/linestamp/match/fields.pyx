@@ -68,7 +68,7 @@ cdef Text walk(
             p = read_pod(&walker.pod, value_head, end)
             fields.container = walker.pod.container
             offer(fields, SERVICE | 2 * FIRST_RANK, walker.pod.service)
-        elif value.kind == KIND_MAP and meaning in (MESSAGE, SERVICE, FILE, NESTING) and depth < DEEPEST:
+        elif value.kind == KIND_MAP and meaning in (MESSAGE, SERVICE, FILE, TIME, NESTING) and depth < DEEPEST:
             p = walk(walker, p, end, value.value, fields, depth + 1, meaning)
             if meaning == MESSAGE and depth == 0 and p != NULL:
                 fields.message_map = span_between(value_head, p)

@@ -3,12 +3,14 @@
 
 from libc.stdint cimport uint32_t
 
-from linestamp.codec.span cimport span_between
+from linestamp.codec.span cimport span_between, span_end
 from linestamp.match.chars cimport (
     Text, closing_bracket, count_digits, count_letters, has_prefix, is_blank, is_digit, is_letter, is_upper,
     is_word, next_blank, skip_blanks, skip_name,
 )
-from linestamp.match.headerscan cimport Scan, accept, end_prefix, note_time, note_level, level_at, take_logger
+from linestamp.match.headerscan cimport (
+    Scan, accept, end_prefix, level_at, note_level, note_time, start_over, take_logger,
+)
 from linestamp.match.line cimport FATAL
 from linestamp.match.severity cimport IS_LETTER, LEVEL_BITS, STANDS_ALONE
 from linestamp.match.timestamp cimport skip_time
@@ -50,6 +52,9 @@ cdef inline Text take_bracket(Scan* scan, Text p) noexcept nogil:
         word = level_in_bracket(scan, time_end if time_end != NULL else p + 1, closer, time_end != NULL)
     if word and (scan.words == 0 or scan.time_size):
         note_level(scan, word, True)
+        if time_end != NULL and span_end(scan.line.logger) == closer:
+            return start_over(scan, after)
+        scan.never_class |= time_end != NULL
     elif time_end == NULL and (scan.words or after >= scan.end):
         return NULL
     elif time_end != NULL and scan.words and p[3] != c"/":  # only an access log names a user before it
@@ -112,7 +117,7 @@ cdef inline Text take_level(Scan* scan, Text p, Text after, uint32_t word) noexc
     if not is_blank(after[0]) and after[0] not in b":|[]>,":
         return NULL
     cdef bint marked = (
-        after[0] in b":|[\t" or (after[0] == c" " and (after[1] in b" |[" or has_prefix(after, " - ")))
+        after[0] in b":|[>\t" or (after[0] == c" " and (after[1] in b" |[" or has_prefix(after, " - ")))
     )
     if not marked and (not word & STANDS_ALONE or has_prefix(after, " =")):
         return NULL
@@ -122,9 +127,10 @@ cdef inline Text take_level(Scan* scan, Text p, Text after, uint32_t word) noexc
         if scan.words and not scan.values and not scan.lower_words and not scan.comma_time:
             return NULL  # `HTTP ERROR 500`
     note_level(scan, word, not opens_crash(p, after))
-    if scan.time_size == TRACING_TIME and after[-7] == c"Z" and after[0] == c" ":
-        scan.any_name = True
-        return accept(scan, skip_spans(after, scan.end))
+    if scan.time_size and after[-7] == c"Z" and after[0] == c" ":  # as Rust's tracing pads its level
+        name_end = skip_spans(after, scan.end)
+        scan.any_name = scan.time_size == TRACING_TIME or name_end > after
+        return accept(scan, name_end)
     if has_prefix(after, " in ") and scan.comma_time and skip_name(after + 4)[0] == c":":  # Flask
         return take_logger(scan, after + 4, skip_name(after + 4), skip_name(after + 4) + 1)
     if after[0] == c":" and is_word(after[1]) and word & STANDS_ALONE:  # Python's `INFO:name:message`

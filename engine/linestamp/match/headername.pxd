@@ -3,20 +3,30 @@
 
 from linestamp.codec.span cimport span_between
 from linestamp.match.chars cimport (
-    Text, digits_before, has_prefix, is_blank, is_digit, is_letter, is_upper, next_blank, skip_blanks,
+    Text, count_digits, digits_before, has_prefix, has_suffix, is_blank, is_digit, is_letter, is_upper, next_blank, skip_blanks,
 )
 from linestamp.match.context cimport introduces_value
 from linestamp.match.headerfield cimport (
     Field, ends_in_id, is_caller, is_capitals, is_class_name, is_pair, is_qualified, is_value, read_field,
 )
 from linestamp.match.headerscan cimport Scan, accept, start_over, note_level, level_at, take_logger, take_tag
+from linestamp.match.line cimport DEBUG, INFO, WARN
 from linestamp.match.severity cimport STANDS_ALONE
+
+
+cdef inline bint is_redis(Text p) noexcept nogil:
+    """It starts a line with its process and role, and has marks for levels."""
+    p += count_digits(p)
+    return p[0] == c":" and p[1] in b"MSCX" and p[2] == c" "
 
 
 cdef inline Text take_separator(Scan* scan, Text p, Text end) noexcept nogil:
     cdef Text name = end + 1, after
     if scan.words:
         return NULL
+    if scan.time_size and not scan.level and end - p == 1 and p[0] in b"-*#" and is_redis(scan.line.body):
+        note_level(scan, WARN if p[0] == c"#" else INFO if p[0] == c"*" else DEBUG, True)
+        return start_over(scan, end)
     if scan.level and has_prefix(p, "-- "):  # Ruby's `INFO -- program: message`
         after = next_blank(name)
         if after[-1] == c":":
@@ -34,7 +44,7 @@ cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
     if following == scan.end or following[0] == c"{":
         return False
     if after[-1] == c":":
-        if not is_qualified(field) and not scan.level:
+        if (not scan.level or scan.never_class) and not is_qualified(field):
             return False
         return is_class_name(field, scan.any_name)
     if following[0] == c"|" or after[0] == c"\t":
@@ -61,12 +71,17 @@ cdef inline bint may_precede_level(const Field* field) noexcept nogil:
     return not introduces_value(span_between(field.start, field.end))
 
 
+cdef inline bint is_whole_place(const Field* field, bint after_level) noexcept nogil:
+    """No logger follows glog's `file.go:12]` or loguru's `| module:function:12`."""
+    return field.end[-1] == c"]" or (after_level and has_suffix(field.start, "| "))
+
+
 cdef inline Text take_name(Scan* scan, Field* field) noexcept nogil:
     cdef Text p = field.start, after = field.end, dot
     cdef bint is_last = after >= scan.end
     if field.has_dot and not is_last and not scan.words:
         if field.has_digit and is_caller(field):
-            return start_over(scan, after) if after[-1] == c"]" else accept(scan, after)
+            return start_over(scan, after) if is_whole_place(field, scan.level) else accept(scan, after)
         if after[-1] == c":" and is_upper(after[-2]) and scan.time_size and not scan.level:
             dot = after - 1  # Monolog's `channel.INFO:`
             while is_upper(dot[-1]):

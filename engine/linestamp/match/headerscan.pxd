@@ -26,6 +26,7 @@ cdef struct Scan:
     uint32_t time_size
     bint level
     bint any_name  # logcat and Rust's tracing always print a `name:` after the level
+    bint never_class  # Go's log and Serilog print no bare `ClassName:` there
     bint bracket
     bint logger
     bint priority
@@ -46,7 +47,8 @@ cdef inline Text accept(Scan* scan, Text after) noexcept nogil:
 
 
 cdef inline Text start_over(Scan* scan, Text after) noexcept nogil:
-    scan.time_size = scan.level = scan.any_name = scan.bracket = scan.logger = scan.comma_time = 0
+    scan.time_size = scan.comma_time = 0
+    scan.level = scan.any_name = scan.never_class = scan.bracket = scan.logger = False
     return accept(scan, after)
 
 
@@ -57,6 +59,7 @@ cdef inline void end_prefix(Scan* scan, Text after) noexcept nogil:
 cdef inline void note_time(Scan* scan, Text start, Text after) noexcept nogil:
     scan.time_size = after - start
     scan.comma_time = after[-4] == c","
+    scan.never_class = start[4] == c"/"
     scan.header.has_time = True
     if scan.line.time.size == 0:
         scan.line.time = span_between(start, after)

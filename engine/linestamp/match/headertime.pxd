@@ -2,7 +2,7 @@
 # The time in a header, and what syslog puts around it.
 
 from linestamp.match.chars cimport (
-    Text, closing_bracket, count_digits, has_prefix, is_digit, is_letter, is_word, next_blank, skip_blanks,
+    Text, closing_bracket, count_digits, has_prefix, is_blank, is_digit, is_letter, next_blank, skip_blanks,
     small_number,
 )
 from linestamp.match.headerfield cimport Field, read_field
@@ -11,6 +11,7 @@ from linestamp.match.severity cimport STANDS_ALONE, level_of_priority
 from linestamp.match.timestamp cimport skip_time
 
 cdef enum:
+    BSD_TIME = 15  # bytes in Mar  4 10:00:00
     RSYSLOG_TIME = 32  # bytes in 2025-03-04T10:00:00.123456+00:00
 
 
@@ -35,40 +36,46 @@ cdef inline Text take_priority(Scan* scan, Text p) noexcept nogil:
     return take_tag(scan, after + has_prefix(after, " \xef\xbb\xbf") * 4)
 
 
-cdef inline Text take_host_and_tag(Scan* scan, Text p, bint is_syslog_time) noexcept nogil:
-    cdef Field host = read_field(p + 1)
-    cdef Field tag = host
-    if p[0] != c" " or not is_word(p[1]) or host.end[-1] == c":" or level_at(p + 1) & STANDS_ALONE:
-        return p
+cdef inline Text skip_host_and_tag(Text p, bint from_syslog) noexcept nogil:
+    """After other times, `connection failed:` would pass for these, so only the kernel's tag counts."""
+    if p[0] != c" " or is_blank(p[1]) or p[1] in b"[({\"":
+        return NULL
+    cdef Text host_end = next_blank(p + 1)
+    if not from_syslog:
+        return host_end + 8 if has_prefix(host_end, " kernel:") else NULL
+    if host_end[-1] == c":" or level_at(p + 1) & STANDS_ALONE:
+        return NULL
+    cdef Field tag
+    p = host_end
     for place in range(3):  # a program's name may have blanks or a version in it
-        if tag.end[0] != c" ":
+        if p[0] != c" ":
             break
-        tag = read_field(tag.end + 1)
-        if tag.end[-1] == c":":
-            if place and not (is_syslog_time and (tag.has_digit or tag.end[-2] == c")")):
-                break
-            if is_syslog_time or has_prefix(tag.start, "kernel:"):
-                return take_tag(scan, tag.end)
-            break
-        if not is_syslog_time:
-            break
-    return p
+        tag = read_field(p + 1)
+        p = tag.end
+        if p[-1] == c":":
+            return p if place == 0 or tag.has_digit or p[-2] == c")" else NULL
+    return NULL
+
+
+cdef inline bint is_syslog_time(Text p, Text after) noexcept nogil:
+    if is_digit(p[0]):
+        return after - p == RSYSLOG_TIME
+    return p[3] == c" " and not is_letter(p[4]) and (after - p <= BSD_TIME or p[BSD_TIME] == c".")
 
 
 cdef inline Text take_time(Scan* scan, Text p) noexcept nogil:
-    cdef Text after = skip_time(p)
+    cdef Text after = skip_time(p), tag_end
     if after == NULL:
         return NULL
     note_time(scan, p, after)
-    if scan.words and not is_letter(p[0]):
+    cdef bint from_syslog = scan.priority or is_syslog_time(p, after)
+    if not scan.level and (from_syslog or (p[10] == c"T" and not scan.words)):
+        tag_end = skip_host_and_tag(after, from_syslog)
+        if tag_end != NULL:
+            return take_tag(scan, tag_end)
+    if scan.words:
         scan.values += 1
         return after
-    accept(scan, after)
-    if scan.level:
-        return after
-    end_prefix(scan, after)
-    cdef bint is_syslog_time = scan.priority or (
-        after - p <= 22 and after - p != 20 and p[3] == c" " and p[9] == c":" if is_letter(p[0])
-        else after - p == RSYSLOG_TIME
-    )
-    return take_host_and_tag(scan, after, is_syslog_time) if is_syslog_time or p[10] == c"T" else after
+    if not scan.level:
+        end_prefix(scan, after)
+    return accept(scan, after)

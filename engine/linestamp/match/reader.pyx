@@ -22,7 +22,7 @@ from linestamp.match.headerscan cimport Header
 from linestamp.match.line cimport ERROR, PADDING, UNKNOWN, Line
 from linestamp.match.pairs cimport Pair, read_pair
 from linestamp.match.severity cimport level_of_text
-from linestamp.match.trace cimport EXCEPTION, GOROUTINE, LOGGED, PLAIN, trace_role
+from linestamp.match.trace cimport EXCEPTION, GOROUTINE, HEADER_ALONE, LOGGED, PLAIN, trace_role
 from linestamp.match.wordtable cimport WordTable, look_up
 
 
@@ -229,21 +229,15 @@ cdef void open_text(Memory* memory, Line* line, Span text, Text origin, int laye
         return
     load_body(line, &memory.bodies[layer], text, origin + (text.data - given) if origin != NULL else NULL)
     cdef Header header = read_header(line, 0)
+    cdef Text end = line.body + line.size
     if header.has_level and (header.has_time or not has_prefix(line.body + header.prefix, "    ")):
         line.role = LOGGED
     if may_open and open_message(memory, line, &header, layer):
         return
-    if line.message == line.size and line.logger.size and (line.body + line.size)[-1] == c"]":
-        name_after_logger(line)
-    if line.role != LOGGED:
-        line.role = trace_role(line.body + header.prefix, line.body + line.size)
+    if line.message == line.size and line.start_count >= 3 and line.logger.size and end[-1] == c"]":
+        line.message = line.starts[line.start_count - 3]  # .NET's `info: Category[0]` alone names itself
+        line.role = HEADER_ALONE if header.has_level else PLAIN
+    elif line.role != LOGGED:
+        line.role = trace_role(line.body + header.prefix, end)
         if EXCEPTION <= line.role <= GOROUTINE and not line.severity_is_firm:
             line.severity = ERROR
-
-
-cdef void name_after_logger(Line* line) noexcept nogil:
-    """.NET's header on a line of its own says no more than who wrote it, so that is what names it."""
-    cdef uint32_t index
-    for index in range(line.start_count):
-        if line.body + line.starts[index] == line.logger.data:
-            line.message = line.starts[index]

@@ -67,13 +67,17 @@ def read_record(Reader reader, record, int64_t now_ns=0):
 
 
 def heads(readings):
-    """For each event of one stream, the index of the head that it follows; None for an orphan."""
+    """For each event of one stream, the index of the head that it follows; None for an orphan.
+
+    A head gets the severity that its stream gives it.
+    """
     cdef Binder binder = Binder(0, 0)
     found = []
     for index, reading in enumerate(readings):
         if continues(&binder, reading.role, reading.severity):
             found.append(found[index - 1])
         else:
+            reading.severity = binder.head_severity
             found.append(None if is_orphan(reading.role) else index)
     return found
 

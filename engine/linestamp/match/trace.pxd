@@ -7,6 +7,7 @@ from linestamp.match.chars cimport Text
 
 cdef enum:
     LOGGED  # it has a logger's header
+    HEADER_ALONE  # and its message is the next line
     PLAIN
     BLANK
     INDENTED  # and nothing more is known
@@ -25,6 +26,7 @@ cdef enum:
 cdef enum:  # what a Binder has seen since the head
     NO_HEAD
     HEAD_ONLY
+    AWAITING_MESSAGE
     OPENED
     AWAITING_TEXT
     IN_FRAMES
@@ -34,7 +36,7 @@ cdef enum:  # what a Binder has seen since the head
 
 cdef struct Binder:  # starts zeroed
     uint8_t state
-    uint8_t head_severity
+    uint8_t head_severity  # the head's own, or that of a header on the line before it
 
 
 # `p` is where the program's output starts in a line's body.

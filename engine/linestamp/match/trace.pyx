@@ -158,7 +158,7 @@ cdef uint8_t trace_role(Text p, Text end) noexcept nogil:
             return CRASH_WITH_TEXT if end[-1] == c":" else CRASH
         if has_prefix(p, "Next ") and names_exception(p + 5, skip_class(p + 5)):
             return LINK
-        return FRAME if has_prefix(p, "at ") and end[-1] == c")" and is_digit(end[-2]) else PLAIN
+        return FRAME if has_prefix(p, "at ") and end[-1] == c")" and ends_in_line_number(end - 1) else PLAIN
     field_end = next_blank(p)
     if is_numbered_frame(p):
         return FRAME
@@ -183,7 +183,7 @@ cdef inline bint is_panic(Text p, Text end) noexcept nogil:
 
 cdef bint joins(const Binder* binder, uint8_t role) noexcept nogil:
     cdef uint8_t state = binder.state
-    if state == NO_HEAD:
+    if state == NO_HEAD or state == AWAITING_MESSAGE or role == HEADER_ALONE:
         return False
     if state == HEAD_ONLY:
         if binder.head_severity >= WARN:
@@ -204,6 +204,8 @@ cdef bint joins(const Binder* binder, uint8_t role) noexcept nogil:
 
 
 cdef uint8_t state_after(uint8_t state, uint8_t role) noexcept nogil:
+    if role == HEADER_ALONE:
+        return AWAITING_MESSAGE
     if role == TRACEBACK or role == PYTHON_FRAME:
         return IN_PYTHON
     if role == GOROUTINE or role == GO_FUNCTION:
@@ -221,6 +223,8 @@ cdef uint8_t state_after(uint8_t state, uint8_t role) noexcept nogil:
 
 cdef bint follow_trace(Binder* binder, uint8_t role, uint8_t severity) noexcept nogil:
     cdef bint joined = joins(binder, role)
+    if binder.state == AWAITING_MESSAGE and role >= INDENTED:
+        severity = max(severity, binder.head_severity)
     if not joined:
         binder.state, binder.head_severity = HEAD_ONLY, severity
     binder.state = state_after(binder.state, role)

@@ -32,7 +32,7 @@ UNITS: Final = """
     ns us µs μs ms s m h d sec secs msec min mins hr hrs millis second seconds minute minutes hour hours day
     days nanoseconds microseconds milliseconds Hz kHz MHz GHz AM PM
 """
-CONSTANTS: Final = "true false True False TRUE FALSE null NULL nil None NaN undefined"
+CONSTANTS: Final = "true false True False TRUE FALSE null NULL nil None NaN undefined localhost"
 HTTP_METHODS: Final = "GET HEAD POST PUT PATCH DELETE OPTIONS CONNECT"
 PATH_BEGINNINGS: Final = "http https ws wss grpc tcp udp unix file ftp hdfs gs redis postgres mysql C D"
 BEFORE_NAME: Final = "user User USER username Username"
@@ -89,7 +89,7 @@ LEVEL_KEYS: Final = """
 PRIORITY_KEYS: Final = "PRIORITY pri"
 TIME_KEYS: Final = """
     time timestamp @timestamp ts @t asctime datetime Timestamp Time TIME timeMillis time_local time_iso8601 t
-    date __REALTIME_TIMESTAMP
+    date __REALTIME_TIMESTAMP $date
 """
 LOGGER_KEYS: Final = """
     logger logger_name loggerName log.logger SourceContext Category category target channel name module class

@@ -1,8 +1,8 @@
 # cython: wraparound=True
 """Tell a message's constant words from its variables.
 
-A token is a run of word bytes, slashes and `@`, with any `.`, `-`, `+` or `%` between two of them. One that
-holds a digit, a slash or an `@` is a variable. Bit masks settle that for 64 bytes at a time, so only the
+A token is a run of word bytes, slashes, `@` and `~`, with any `.`, `-`, `+` or `%` between two of them. One that
+holds a digit, a slash, `@` or `~` is a variable. Bit masks settle that for 64 bytes at a time, so only the
 other tokens cost a step each, and few of those need a closer look.
 """
 
@@ -67,7 +67,7 @@ cdef inline void classify(Window* window, Block block, int shift) noexcept nogil
     cdef Block marks = block_or(block_eq(block, c"@"), block_eq(block, c"\\"))
     cdef Block joiners = block_or(block_eq(block, c"+"), block_eq(block, c"%"))
     cdef Block signs = block_or(block_eq(block, c'"'), block_eq(block, c"'"))
-    marks = block_or(marks, block_between(block, c"/", c"9"))
+    marks = block_or(block_or(marks, block_eq(block, c"~")), block_between(block, c"/", c"9"))
     signs = block_or(signs, block_eq(block_or(block, block_fill(3)), c"?"))
     signs = block_or(signs, block_eq(block_or(block, block_fill(0x20)), c"{"))
     window.letters |= <uint64_t>block_mask(block_or(letter_lanes(block), block_eq(block, c"_"))) << shift
