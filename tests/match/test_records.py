@@ -94,8 +94,25 @@ def test_streams_and_containers_are_told_apart():
     assert read(records[0] | {"log": '{"msg":"y","stream":"orders"}'}).stream == read(records[0]).stream
 
 
-KEYS = st.sampled_from("log msg level time kubernetes labels service name source line pod_name x".split())
-SCALARS = st.one_of(st.none(), st.booleans(), st.integers(-(2**63), 2**64 - 1), st.floats(), st.text(), st.binary())
+KEYS = st.sampled_from(
+    [
+        "log",
+        "msg",
+        "level",
+        "time",
+        "kubernetes",
+        "labels",
+        "service",
+        "name",
+        "source",
+        "line",
+        "pod_name",
+        "x",
+    ]
+)
+SCALARS = st.one_of(
+    st.none(), st.booleans(), st.integers(-(2**63), 2**64 - 1), st.floats(), st.text(), st.binary()
+)
 RECORDS = st.dictionaries(
     KEYS | st.integers(0, 9),
     st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=8),

@@ -41,7 +41,7 @@ ACCESS = '192.0.2.7 - ada [04/Mar/2025:10:00:00 +0000] "{} HTTP/1.1" {} 512 "-" 
         ("user created", "user created"),
         ("Accepted publickey for ada from ::1", "Accepted publickey for from"),
         ("queue 'mail' can't be \"bulk\" now", "queue can t be now"),
-        ("set mode=fast and name = \"a b\" and tags=[a, b] now", "set mode and name and tags now"),
+        ('set mode=fast and name = "a b" and tags=[a, b] now', "set mode and name and tags now"),
         ("visible: true, owner: null", "visible owner"),
         ('got {"id": "a b", "kind": "x"} from peer', "got from peer"),
         ("{'id': 'a b', 'kind': 'x'}", "id kind"),
@@ -93,7 +93,7 @@ def test_ten_thousand_names_and_ids_are_one_pattern():
 
 
 def test_variables_and_label():
-    found = read("INFO user ada paid 12.50 for zanzibar tickets at /shop/7 trace_id=ab12 note=\"a b\"")
+    found = read('INFO user ada paid 12.50 for zanzibar tickets at /shop/7 trace_id=ab12 note="a b"')
     assert found.variables == ["ada", "12.50", "/shop/7", "ab12", "a b"]
     assert found.label == "user_paid_tickets"
     assert read("onReceive HTTPRequest stopped").label == "receive_http_request_stopped"
@@ -117,32 +117,42 @@ def test_golden_vectors_in_fresh_processes_and_any_order():
         assert json.loads(output) == [vector["hash"] for vector in vectors]
 
 
-PROSE = st.sampled_from("cache order failed Opened retry the for queue Ünï lease,".split())
+PROSE = st.sampled_from(
+    ["cache", "order", "failed", "Opened", "retry", "the", "for", "queue", "Ünï", "lease,"]
+)
 VALUES = st.one_of(
-    st.integers().map(str), st.uuids().map(str), st.ip_addresses().map(str), st.text("ab/", max_size=200).map("/{}".format)
+    st.integers().map(str),
+    st.uuids().map(str),
+    st.ip_addresses().map(str),
+    st.text("ab/", max_size=200).map("/{}".format),
 )
 LAYOUTS = st.sampled_from(list((WITH_LEVEL | WITHOUT_LEVEL).values()))
 
 
 @settings(max_examples=300)
-@given(PROSE, st.lists(st.one_of(PROSE, st.none()), max_size=40), LAYOUTS, st.sampled_from(list(ENVELOPES)), st.data())
+@given(
+    PROSE,
+    st.lists(st.one_of(PROSE, st.none()), max_size=40),
+    LAYOUTS,
+    st.sampled_from(list(ENVELOPES)),
+    st.data(),
+)
 def test_values_layout_and_envelope_never_change_the_hash(first, parts, layout, envelope, data):
     message = " ".join([first, *(part or data.draw(VALUES) for part in parts)])
     words = [part.rstrip(",") for part in [first, *parts] if part]
     assert read(ENVELOPES[envelope](printed(layout, message))).words == " ".join(words)
 
 
-PIECES = st.sampled_from(
-    [*(bytes([byte]) for byte in b" \t\n\0|[](){}<>\"'\\=:.,-/#?7aZ\xe3\xff"), b"\x1b[", b"INFO", b"user ", b"msg=",
-     b"10:00:00", b"2025-03-04", b"Mar ", b"GET /", b"<13>1 ", b"W0304 ", b'{"log":"', b"a" * 61, b"x.go:1"]
-)  # fmt: skip
+BYTES = [bytes([byte]) for byte in b" \t\n\0|[](){}<>\"'\\=:.,-/#?7aZ\xe3\xff"]
+PHRASES = b'\x1b[|INFO|user |msg=|10:00:00|2025-03-04|Mar |GET /|<13>1 |W0304 |{"log":"|x.go:1'
+PIECES = st.sampled_from([*BYTES, *PHRASES.split(b"|"), b"a" * 61])
 
 
 @settings(max_examples=1500)
 @given(st.one_of(st.binary(), st.lists(PIECES, max_size=30).map(b"".join)))
 def test_any_bytes_are_read_alike_as_text_and_in_a_record_whatever_came_before(text):
     first = read(text)
-    read(b"7=\"[" * 100)
+    read(b'7="[' * 100)
     found = reading.read_record(READER, msgspec.msgpack.encode({"log": text}))
     assert (found.shape_hash, found.severity, found.role) == (first.shape_hash, first.severity, first.role)
     assert first.starts == sorted(set(first.starts))
@@ -152,7 +162,9 @@ def test_any_bytes_are_read_alike_as_text_and_in_a_record_whatever_came_before(t
     assert set(first.label) <= set(string.ascii_lowercase + "_")
 
 
-@pytest.mark.parametrize("piece", ["word ", "7 ", "a", "[", "a=[ ", "' ", " '", "x=1 ", '{"a":', "注", "\x1b[", "\n"])
+@pytest.mark.parametrize(
+    "piece", ["word ", "7 ", "a", "[", "a=[ ", "' ", " '", "x=1 ", '{"a":', "注", "\x1b[", "\n"]
+)
 def test_long_lines(piece):
     assert read(f"INFO sent {piece * 200_000}").words.startswith("sent")
 

@@ -159,13 +159,27 @@ def test_a_second_trace_is_its_own_head():
 
 
 def test_zap_prints_frames_with_no_opening_line():
-    lines = ["ERROR\tcart.go:4\tfailed", "main.(*Cart).Add", "\t/src/cart.go:4", "main.main", "\t/src/main.go:9"]
+    lines = [
+        "ERROR\tcart.go:4\tfailed",
+        "main.(*Cart).Add",
+        "\t/src/cart.go:4",
+        "main.main",
+        "\t/src/main.go:9",
+    ]
     assert heads_of(lines) == [0] * 5
 
 
 @pytest.mark.parametrize(
     "line",
-    ["  indented text", "at capacity (4)", "done: 3", "ready", "", "flush()", '{"level":"info","msg":"KeyError: a"}'],
+    [
+        "  indented text",
+        "at capacity (4)",
+        "done: 3",
+        "ready",
+        "",
+        "flush()",
+        '{"level":"info","msg":"KeyError: a"}',
+    ],
 )
 def test_ordinary_lines_follow_nothing(line):
     assert heads_of(["ERROR request failed", line]) == [0, 1]

@@ -40,6 +40,10 @@ cdef dict key_numbers(message_keys, service_keys, str stamp_key):
     return numbers | {stamp_key: STAMP}
 
 
+cdef inline bint may_nest(uint8_t meaning) noexcept nogil:
+    return meaning in (MESSAGE, SERVICE, FILE, TIME, NESTING)
+
+
 cdef Text walk(
     Walker* walker, Text p, Text end, uint64_t count, Fields* fields, int depth, uint8_t parent
 ) noexcept nogil:
@@ -68,7 +72,7 @@ cdef Text walk(
             p = read_pod(&walker.pod, value_head, end)
             fields.container = walker.pod.container
             offer(fields, SERVICE | 2 * FIRST_RANK, walker.pod.service)
-        elif value.kind == KIND_MAP and meaning in (MESSAGE, SERVICE, FILE, TIME, NESTING) and depth < DEEPEST:
+        elif value.kind == KIND_MAP and may_nest(meaning) and depth < DEEPEST:
             p = walk(walker, p, end, value.value, fields, depth + 1, meaning)
             if meaning == MESSAGE and depth == 0 and p != NULL:
                 fields.message_map = span_between(value_head, p)

@@ -3,7 +3,8 @@
 
 from linestamp.codec.span cimport span_between
 from linestamp.match.chars cimport (
-    Text, count_digits, digits_before, has_prefix, has_suffix, is_blank, is_digit, is_letter, is_upper, next_blank, skip_blanks,
+    Text, count_digits, digits_before, has_prefix, has_suffix, is_blank, is_digit, is_letter, is_upper,
+    next_blank, skip_blanks,
 )
 from linestamp.match.context cimport introduces_value
 from linestamp.match.headerfield cimport (

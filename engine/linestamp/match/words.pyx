@@ -1,9 +1,9 @@
 # cython: wraparound=True
 """Tell a message's constant words from its variables.
 
-A token is a run of word bytes, slashes, `@` and `~`, with any `.`, `-`, `+` or `%` between two of them. One that
-holds a digit, a slash, `@` or `~` is a variable. Bit masks settle that for 64 bytes at a time, so only the
-other tokens cost a step each, and few of those need a closer look.
+A token is a run of word bytes, slashes, `@` and `~`, with any `.`, `-`, `+` or `%` between two of them. One
+that holds a digit, a slash, `@` or `~` is a variable. Bit masks settle that for 64 bytes at a time, so only
+the other tokens cost a step each, and few of those need a closer look.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
