@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
@@ -38,18 +39,16 @@ def hyperscan_job(inputs: Inputs, statements: Sequence[Statement], lines: Sequen
     return lambda: database.scan(buffer)
 
 
-def drain_job(lines: Sequence[bytes]) -> Callable[[], object]:
+def drain_miner() -> Any:
     """Drain3 with its defaults: no masking and no persistence, which would both slow it."""
     try:
         from drain3 import TemplateMiner
         from drain3.template_miner_config import TemplateMinerConfig
     except ImportError:
         raise Unavailable("needs Drain3: pip install --no-deps drain3 jsonpickle cachetools") from None
+    return TemplateMiner(config=TemplateMinerConfig())
+
+
+def drain_job(lines: Sequence[bytes]) -> Callable[[], object]:
     texts = [line.decode(errors="replace") for line in lines]
-
-    def job() -> None:
-        miner = TemplateMiner(config=TemplateMinerConfig())
-        for text in texts:
-            miner.add_log_message(text)
-
-    return job
+    return lambda: list(map(drain_miner().add_log_message, texts))
