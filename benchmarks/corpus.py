@@ -31,7 +31,8 @@ _WORD = re.compile(r"\b[a-z]{4,}\b")
 # Dates, times of day and callers' line numbers stay as they are.
 _NUMBER = re.compile(
     rb"(\d{4}-\d\d-\d\d-[\d.]+|\b1\d{9} "
-    rb"|\d{2,4}[-./]\d\d[-./]\d\d\b(?!\.\d)|\d+:\d+:\d+|^\d{6} \d{6}|^\d{8}|[A-Z][a-z]{2} +\d+ |\b20\d\d\b|@\d+\])"
+    rb"|\d{2,4}[-./]\d\d[-./]\d\d\b(?!\.\d)|\d+:\d+:\d+|^\d{6} \d{6}|^\d{8}"
+    rb"|[A-Z][a-z]{2} +\d+ |\b20\d\d\b|@\d+\])"
     rb"|(?<![A-Za-z])(?:0x)?([0-9a-f]*\d[0-9a-f]*)(?![A-Za-z])"
 )
 _LAYOUTS = (
@@ -83,7 +84,7 @@ def statements(inputs: Inputs) -> Sequence[Statement]:
 
 
 def grown(real: Sequence[Statement], size: int) -> tuple[Statement, ...]:
-    """`real`, then copies in other classes. In four of five, two words give way to others of the library's."""
+    """`real`, then copies in other classes. In four of five, two words give way to others from `real`."""
     chance = random.Random(1)
     words = [
         word for each in real for part in each.site.wordings[0].fragments for word in _WORD.findall(part)

@@ -10,7 +10,9 @@ from benchmarks.harness import Inputs, Unavailable
 from linestamp_symbols.model import Statement
 
 
-def hyperscan_job(inputs: Inputs, statements: Sequence[Statement], lines: Sequence[bytes]) -> Callable[[], object]:
+def hyperscan_job(
+    inputs: Inputs, statements: Sequence[Statement], lines: Sequence[bytes]
+) -> Callable[[], object]:
     """One expression for each statement, its fragments joined by `.*`; one scan of the whole buffer, with no
     callback.
 

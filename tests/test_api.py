@@ -60,11 +60,15 @@ def test_a_trace_follows_its_head(stamper):
 
 
 def test_message_keys():
-    assert Stamper(message_keys=["text"]).stamp({"text": "refund 81 approved"}).template == "refund {} approved"
+    assert (
+        Stamper(message_keys=["text"]).stamp({"text": "refund 81 approved"}).template == "refund {} approved"
+    )
 
 
 def test_threads_share_a_stamper(stamper):
-    texts = [f"Added {number} items to cart c\nrefund {number} approved\n".encode() * 500 for number in range(16)]
+    texts = [
+        f"Added {number} items to cart c\nrefund {number} approved\n".encode() * 500 for number in range(16)
+    ]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(stamper.hashes, texts)) == [stamper.hashes(texts[0])] * 16
 

@@ -46,7 +46,9 @@ def stamps(stamper: Stamper, log: Path) -> list[Stamp]:
 def foreign_figure(name: str, stamper: Stamper, logs: Sequence[Path]) -> Figure:
     matched = [stamp.covered for log in logs for stamp in stamps(stamper, log)]
     detail = f"{sum(matched)} of {len(matched):,}"
-    return Figure(f"{name}: foreign lines matched", 100 * sum(matched) / len(matched), "%", at_most=0.01, detail=detail)
+    return Figure(
+        f"{name}: foreign lines matched", 100 * sum(matched) / len(matched), "%", at_most=0.01, detail=detail
+    )
 
 
 def run(inputs: Inputs) -> Iterator[Figure]:
@@ -62,7 +64,9 @@ def run(inputs: Inputs) -> Iterator[Figure]:
         pairs = [(stamp.statement, row["statement"]) for stamp, row in zip(found, labels, strict=True)]
         wrong = sum(not is_at(statement, label) for statement, label in pairs if statement)
         named = [statement is not None for statement, label in pairs if label]
-        yield Figure(f"{name}: GA", grouping_accuracy([each.pattern_hash for each in found], truth), at_least=0.99)
+        yield Figure(
+            f"{name}: GA", grouping_accuracy([each.pattern_hash for each in found], truth), at_least=0.99
+        )
         yield Figure(f"{name}: lines given a wrong statement", wrong, at_most=0)
         yield Figure(f"{name}: labelled lines covered", 100 * sum(named) / len(named), "%", at_least=99)
         yield foreign_figure(name, stamper, [log for log in logs if log.stem != name])

@@ -2,7 +2,7 @@
 
 Ours is timed from a buffer of raw lines to a hash for each: splitting, reading the header, matching, and the
 shape hash where no statement matches. The library has at least 15,000 real statements, and the lines are
-shuffled real ones with fresh values (see `corpus`), so nothing can be remembered from one to the next. Covered
+shuffled real ones with fresh values (see `corpus`); nothing is remembered from one to the next. Covered
 and uncovered lines are also timed apart, each against the peers on the same lines (see `peers`). Drain3 is
 timed on the first 10,000. The 500,000 statements are the real ones and reworded copies of them.
 """
@@ -43,7 +43,13 @@ def against_peers(
     yield Figure(f"{name}, against Hyperscan", theirs / ours, "x", at_least=4, detail=detail)
     sample = lines[:_DRAIN_LINES]
     drain_rate = len(sample) / cpu_seconds(peers.drain_job(sample), repeats=2)
-    yield Figure(f"{name}, against Drain3", rate / drain_rate, "x", at_least=25, detail=f"against {drain_rate / 1e6:.3f} M")
+    yield Figure(
+        f"{name}, against Drain3",
+        rate / drain_rate,
+        "x",
+        at_least=25,
+        detail=f"against {drain_rate / 1e6:.3f} M",
+    )
 
 
 def hard_lines(statements: Sequence[Statement], real: Sequence[bytes], size: int) -> dict[str, list[bytes]]:
@@ -63,7 +69,9 @@ def hard_lines(statements: Sequence[Statement], real: Sequence[bytes], size: int
         "text-heavy lines": [header + prose(600) for _ in range(size // 640)],
         "never-repeating lines": [header + noise() for _ in range(size // 150)],
         "100 KB lines of prose": [header + prose(100_000) for _ in range(size // 100_000)],
-        "100 KB lines of other lines": [b" ".join(chance.choices(real, k=700)) for _ in range(size // 100_000)],
+        "100 KB lines of other lines": [
+            b" ".join(chance.choices(real, k=700)) for _ in range(size // 100_000)
+        ],
     }
 
 
@@ -97,4 +105,6 @@ def run(inputs: Inputs) -> Iterator[Figure]:
     large = Matcher(many)
     detail = f"indexed in {time.process_time() - start:.1f} s"
     usual, cost = in_turns(our_job(matcher, lines), our_job(large, lines))
-    yield Figure(f"{len(many):,} statements: share of the usual rate", usual / cost, "x", at_least=0.5, detail=detail)
+    yield Figure(
+        f"{len(many):,} statements: share of the usual rate", usual / cost, "x", at_least=0.5, detail=detail
+    )

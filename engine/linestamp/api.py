@@ -66,7 +66,9 @@ class Stamper:
     ) -> None:
         paths = [library] if isinstance(library, str | os.PathLike) else library
         settings = Settings(
-            library=tuple(map(Path, paths)), message_keys=_keys(message_keys), service_keys=_keys(service_keys)
+            library=tuple(map(Path, paths)),
+            message_keys=_keys(message_keys),
+            service_keys=_keys(service_keys),
         )
         self._start(settings, None)
 
@@ -112,7 +114,9 @@ class Stamper:
         event = (*_encode(line), service.encode())
         reading = self._read(line, service)
         with self._lock:
-            return explain(self._matcher, reading, lambda matcher: Inspector(matcher, self._reader).trace(*event))
+            return explain(
+                self._matcher, reading, lambda matcher: Inspector(matcher, self._reader).trace(*event)
+            )
 
     def statement(self, pattern_hash: str) -> Statement | None:
         """The library's statement with this hash."""

@@ -37,7 +37,9 @@ def test_every_candidate_has_a_verdict():
         "outranked": statement("Saved the cart of {}"),
         "too_short": statement("Saved {}", scope="mail.sender"),
     }
-    explanation = stamper_of(*library.values()).explain(f"{STAMP} INFO shop.cart - Saved the cart of ann after 3 tries")
+    explanation = stamper_of(*library.values()).explain(
+        f"{STAMP} INFO shop.cart - Saved the cart of ann after 3 tries"
+    )
     assert {each.verdict: each.pattern_hash for each in explanation.candidates} == {
         verdict: each.pattern_hash for verdict, each in library.items()
     }

@@ -29,13 +29,17 @@ def test_every_text_that_fits_is_found_and_no_other(case):
     # A line that names the caller is looked up in every way.
     record = {"msg": message, "logger": "shop.cart", "caller": "cart.py:999"}
     found = {each.template for each in stamper_of(*library).explain(record).candidates}
-    expected = {each for each in templates if re.fullmatch(".*".join(map(re.escape, each.split("{}"))), message)}
+    expected = {
+        each for each in templates if re.fullmatch(".*".join(map(re.escape, each.split("{}"))), message)
+    }
     assert expected <= found
     # What is left over fits but for a bracketed suffix.
     assert all("(x)" in message for _ in found - expected)
 
 
-@given(st.lists(st.text("ab {}d=[\"\x01\x02\n\té", max_size=90), max_size=6), st.binary(max_size=200), st.data())
+@given(
+    st.lists(st.text('ab {}d=["\x01\x02\n\té', max_size=90), max_size=6), st.binary(max_size=200), st.data()
+)
 def test_any_library_takes_any_line(templates, junk, data):
     stamper = stamper_of(*(statement(template, level=Level.UNKNOWN) for template in templates))
     line = data.draw(st.sampled_from([*templates, ""])).encode().replace(b"{}", junk)

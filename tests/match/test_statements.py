@@ -48,7 +48,9 @@ MESSAGES = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_statement_has_one_hash_in_every_layout(layout):
     stamper = stamper_of(*MESSAGES)
-    found = {message: stamper.stamp(layout.replace("{m}", message)).pattern_hash for message in MESSAGES.values()}
+    found = {
+        message: stamper.stamp(layout.replace("{m}", message)).pattern_hash for message in MESSAGES.values()
+    }
     assert found == {message: statement(template).pattern_hash for template, message in MESSAGES.items()}
 
 
@@ -59,13 +61,19 @@ def test_a_statement_has_one_hash_in_every_layout(layout):
         ("{}Job Transitioned from {} to {}", "job_0020Job Transitioned from A to B", ("job_0020", "A", "B")),
         ("Connection broken, error = {}", "Connection broken, error = ", ("",)),
         ("Connection broken, error = ", "Connection broken, error =", ()),
-        ("Login of {} from port {d} done", "Login of a from port b from port 22 done", ("a from port b", "22")),
+        (
+            "Login of {} from port {d} done",
+            "Login of a from port b from port 22 done",
+            ("a from port b", "22"),
+        ),
         ("Running version {d}.{d}.{d} since start", "Running version 3.11.7 since start", ("3", "11", "7")),
         ("No challenge for host: {} {}", "No challenge for host: a b c", ("a", "b c")),
         ("No challenge for host: {} {}", "No challenge for host: a ", ("a", "")),
         ("Request was served in {d}ms", "Request was served in -1,200.5ms", ("-1,200.5",)),
         ("Average queue length is {d}", "Average queue length is NaN", ("NaN",)),
         ("{d} files removed from cache", "12 files removed from cache", ("12",)),
+        ("{d} rows copied", "12 rows copied", ("12",)),
+        ("Search query: {}", "Search query: red shoes", ("red shoes",)),
         ("Joined the values {}{d} together", "Joined the values ab1 together", ("ab1",)),
         ("Sending the receipt to {}", "Sending the receipt to ann trace_id=4bf9", ("ann",)),
         ("\nLoaded these settings:\n{}", "Loaded these settings:\n  a: 1", ()),
@@ -86,6 +94,8 @@ def test_values_are_found(template, line, values):
         ("{} got {}", "worker 7 got three new jobs"),
         ("Error: {}", "Error: no such file"),
         ("Starting", "Starting"),
+        ("Connection from {}", "Connection from the other side was lost"),
+        ("Search query: {}", STAMP + " INFO other.module - Search query: red shoes"),
         ("{}", STAMP + " INFO other.module - anything at all"),
         ("Connection closed by {}", "Reason given: Connection closed by peer"),
         ("Cart was saved", "Cart was saved but not sent"),
@@ -174,7 +184,9 @@ def test_a_level_in_the_text_contradicts_nothing():
 
 
 def test_a_line_with_no_level_takes_its_statements():
-    assert stamper_of(statement("Cart was lost", level=Level.ERROR)).stamp("Cart was lost").severity == "ERROR"
+    assert (
+        stamper_of(statement("Cart was lost", level=Level.ERROR)).stamp("Cart was lost").severity == "ERROR"
+    )
 
 
 def test_most_literal_text_wins():
@@ -194,14 +206,18 @@ def test_a_value_may_hold_line_breaks():
     query = statement("Running query {} took {d} ms")
     stamper = stamper_of(query, "{} rows were skipped today")
     assert stamper.stamp("Running query SELECT *\n  FROM carts took 7 ms").statement == query
-    assert stamper.stamp("Running query SELECT *\nFROM carts took 7 ms\n\tat a.B.c(B.java:1)").statement == query
+    assert (
+        stamper.stamp("Running query SELECT *\nFROM carts took 7 ms\n\tat a.B.c(B.java:1)").statement == query
+    )
     assert not stamper.stamp("Done\n7 rows were skipped today").covered
 
 
 def test_a_leading_hole_does_not_take_the_header():
     library = ("{}: could not open the file", "could not open the file")
     assert template_of("Mar  1 10:15:02 web1 shop[812]: could not open the file", *library) == library[1]
-    assert template_of("Mar  1 10:15:02 web1 shop[812]: /a/b c: could not open the file", *library) == library[0]
+    assert (
+        template_of("Mar  1 10:15:02 web1 shop[812]: /a/b c: could not open the file", *library) == library[0]
+    )
 
 
 def test_a_long_value_hides_nothing():

@@ -54,9 +54,12 @@ def test_unresolved_twins_have_the_highest_severity():
 
 
 def test_two_wordings_of_one_statement_are_no_twins():
-    assert stamper_of(statement("Saved the whole cart {}", "Saved the whole cart {d}")).stamp(
-        "Saved the whole cart 7"
-    ).candidates == ()
+    assert (
+        stamper_of(statement("Saved the whole cart {}", "Saved the whole cart {d}"))
+        .stamp("Saved the whole cart 7")
+        .candidates
+        == ()
+    )
 
 
 def test_an_inner_class_is_told_from_its_outer_one_only_where_the_line_names_it():

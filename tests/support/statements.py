@@ -27,7 +27,9 @@ def statement(
     **fields,
 ):
     file = file or scope.replace(".", "/") + ".py"
-    site = Site(tuple(map(wording, templates)), scope, function, logger, level, file, line, line + 1, language)
+    site = Site(
+        tuple(map(wording, templates)), scope, function, logger, level, file, line, line + 1, language
+    )
     name = fields.get("name", "")
     return Statement(statement_hash(name, site, line), label(name, site), site, **fields)
 

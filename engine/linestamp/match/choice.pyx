@@ -7,6 +7,7 @@ from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.index cimport Index
 from linestamp.match.line cimport UNKNOWN, Line
 from linestamp.match.texts cimport (
+    CAPTION,
     DISTINCTIVE,
     LEADS_WITH_HOLE,
     LIKE_CONTEXT,
@@ -42,7 +43,9 @@ cdef inline int naming(const Fit* fit) noexcept nogil:
     return 2 if fit.evidence & (SAME_LOGGER | SAME_FILE) else fit.evidence & SAME_PACKAGE != 0
 
 
-cdef inline bint is_believed(const Sources* sources, const Fit* fit) noexcept nogil:
+cdef inline bint is_believed(const Sources* sources, const Line* line, const Fit* fit) noexcept nogil:
+    if fit.text.flags & CAPTION and not fit.lead and not line.logger.size and not line.file.size:
+        return True
     if fit.text.words:
         return stands_alone(fit) or naming(fit)
     if naming(fit) < 2:
@@ -70,7 +73,7 @@ cdef void judge(const Sources* sources, const Clues* clues, Fit* fit) noexcept n
                 if precedes(sources, member, fit.member):
                     fit.member = member
         member += 1
-    if is_believed(sources, fit):
+    if is_believed(sources, clues.line, fit):
         fit.verdict = OUTRANKED
     else:
         fit.verdict = STARTS_LATE if fit.text.flags & DISTINCTIVE else TOO_SHORT

@@ -31,7 +31,7 @@ _VERDICTS = {
     "outranked": "It fits, but another has more literal text or better evidence.",
     "other_logger": "It fits, but has another logger than the line, and a statement of that logger fits too.",
     "too_short": "Its text fits, but is too short to go by unless the line names its logger or file.",
-    "starts_late": "Its first hole would hold more than three words, and the line does not name its logger or file.",
+    "starts_late": "Its first hole would hold over three words, and the line does not name its logger.",
     "in_a_value": "Its text follows the words of another statement, so it may be just a value of that one.",
     "in_context": "Part of its text stands in the context after the message.",
     "in_doubt": "It fits, but so does another, and either text may be a value of the other.",
@@ -182,7 +182,9 @@ def _likeness(wording: Wording, line_words: set[str]) -> tuple[float, float]:
     return (shared * shared / len(words), shared / len(words)) if shared else (0, 0)
 
 
-def _near_misses(matcher: Matcher, trace: Trace, trace_with: Callable[[Matcher], Trace]) -> Iterator[Candidate]:
+def _near_misses(
+    matcher: Matcher, trace: Trace, trace_with: Callable[[Matcher], Trace]
+) -> Iterator[Candidate]:
     line_words, fitting = _words_of(trace), {each.statement for each in trace.weighed}
     near = []
     for index in range(len(matcher)):

@@ -179,7 +179,8 @@ cdef class Table:
         cdef Member* member = <Member*>members_of(text)
         for number in numbers:
             statement = statements[number]
-            if not read_hash(span_of(statement.pattern_hash.encode()), &member.hash):
+            digits = statement.pattern_hash.encode()
+            if not read_hash(span_of(digits), &member.hash):
                 raise LinestampError(f"the library has a damaged pattern hash: {statement.pattern_hash!r}")
             member.statement = number
             member.level = statement.site.level

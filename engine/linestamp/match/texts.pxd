@@ -20,6 +20,7 @@ cdef enum:  # Text.flags
     SAYS_LEVEL = 16  # its first word is a level, which a reader takes for part of the header
     LIKE_CONTEXT = 32  # has the punctuation of trailing context, such as `=`
     ONLY_HOLES = 64
+    CAPTION = 128  # starts with two words and a colon, which is nearly distinctive
 
 cdef enum:
     MAX_FRAGMENTS = 65

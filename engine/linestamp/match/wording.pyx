@@ -10,6 +10,7 @@ from linestamp.match.chars cimport is_lower, is_word
 from linestamp.match.texts cimport (
     ANY,
     BLANK_BEFORE_LAST_HOLE,
+    CAPTION,
     DISTINCTIVE,
     END,
     LEADS_WITH_HOLE,
@@ -29,7 +30,8 @@ from linestamp import limits_statements as limits
 cdef enum:
     DISTINCTIVE_WORDS = 3
     DISTINCTIVE_LETTERS = 12
-    DISTINCTIVE_WORDS_WITHOUT_HOLES = 2
+    SHORT_WORDS = 2  # enough where little or nothing can vary
+    SHORT_LETTERS = 10
 
 cdef Py_ssize_t MAX_BYTES = limits.MAX_WORDING_BYTES
 cdef Py_ssize_t MAX_HOLES = limits.MAX_WORDING_HOLES
@@ -123,6 +125,12 @@ cdef Py_ssize_t find_prose(bytes spelling):
     return len(spelling)
 
 
+cdef bint is_caption(bytes spelling):
+    cdef bytes opening = spelling.partition(b"\x01")[0].rstrip()
+    cdef Prose prose = count_words(opening, len(opening))
+    return prose.words >= SHORT_WORDS and prose.letters >= SHORT_LETTERS and opening.endswith(b":")
+
+
 cdef void describe(Text* text, bytes spelling):
     cdef const uint8_t* data = spelling
     cdef Py_ssize_t at, size = len(spelling)
@@ -138,8 +146,11 @@ cdef void describe(Text* text, bytes spelling):
     text.words = min(prose.words, 255)
     if prose.words >= DISTINCTIVE_WORDS and prose.letters >= DISTINCTIVE_LETTERS:
         text.flags |= DISTINCTIVE
-    if prose.words >= DISTINCTIVE_WORDS_WITHOUT_HOLES and not prose.holes:
-        text.flags |= DISTINCTIVE
+    elif prose.words >= SHORT_WORDS:
+        if not prose.holes or prose.letters >= SHORT_LETTERS and b"\x01" not in spelling:
+            text.flags |= DISTINCTIVE
+        elif is_caption(spelling):
+            text.flags |= CAPTION
     if text.first_worded or is_hole(data[0]):
         text.flags |= LEADS_WITH_HOLE
     if data[0] == NUMBER:
