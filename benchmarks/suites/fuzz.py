@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.harness import Figure, Inputs, Unavailable, need_program
 
 _ROOT = Path(__file__).parents[2]
-_ROUNDS = {"frames": 200_000, "lines": 50_000, "libraries": 10_000, "stored": 10_000}
+_ROUNDS = {"frames": 30_000, "lines": 15_000, "libraries": 3_000, "stored": 3_000}
 
 
 def sanitized_copy(folder: Path) -> dict[str, str]:

@@ -30,6 +30,7 @@ FORMS = {
     "empty lines": b"\n" + PLAIN.replace(b"\n", b"\n \n"),
     "no last newline": PLAIN[:-1],
     "copytruncate hole": b"\0" * 600_000 + PLAIN,
+    "crash hole": PLAIN.replace(b"\n", b"\n" + b"\0" * 5000, 1),
     "gzip members": gzip.compress(PLAIN[:100]) + gzip.compress(PLAIN[100:]),
     "zstd": zstd.compress(PLAIN),
     "bzip2": bz2.compress(PLAIN),

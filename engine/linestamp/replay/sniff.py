@@ -15,6 +15,7 @@ _SIGNATURES = {
     b"ElfFile\0": "is a binary Windows event log; export it as text",
 }
 _CONTROL = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
+_CRASH_HOLE = re.compile(rb"(?<=\n)\0+")
 _JSON_ARRAY = re.compile(rb'\s*\[\s*\{\s*"')
 _INDENTED_JSON = re.compile(rb"\s*\{\r?\n(?:(?:[ \t].*|[{}],?\r?|\r?)\n)+.*\Z")
 _MARKUP = re.compile(rb"\s*<(?:!doctype html|html)", re.IGNORECASE)
@@ -30,7 +31,8 @@ def why_not_a_log(start: bytes) -> str | None:
         return "is a tar archive, not a log; unpack it and name the folder"
     if len(sample) >= 4 and sample[1::2].count(0) > len(sample) * 0.4 and not sample[::2].count(0):
         return f"looks like UTF-16; {_TO_UTF8.format('UTF-16LE')} (or UTF-16BE)"
-    if len(_CONTROL.findall(sample)) > max(4, len(sample) * 0.05):
+    text = _CRASH_HOLE.sub(b"", sample)
+    if len(_CONTROL.findall(text)) > max(4, len(text) * 0.05):
         return "holds binary data, not log text"
     if _JSON_ARRAY.match(sample):
         return "is a JSON array, not one event a line; pipe it in: jq -c '.[]' FILE | linestamp ..."

@@ -137,6 +137,8 @@ cdef class LineReader:
 
     cdef void add_line(self, Span line) noexcept nogil:
         cdef CriLine part
+        while self.stored and line.size and line.data[0] == 0:  # the hole that a crash leaves in a file
+            line = span(line.data + 1, line.size - 1)
         if span_starts(line, span_literal(b"\xef\xbb\xbf")):
             line = span(line.data + 3, line.size - 3)
         if line.size and line.data[line.size - 1] == c"\r" and not self.cutting:
