@@ -58,6 +58,9 @@ def test_a_rewording_keeps_the_hash(old, new):
         ("Starting the order worker", "Stopping the order worker"),
         ("refund {} approved", "refund {} declined"),
         ("user {} logged in", "user {} logged out"),
+        ("Feature {} enabled", "Feature {} not enabled"),
+        ("Replica {} is in sync", "Replica {} isn't in sync"),
+        ("Connection to broker established", "Connection to broker lost"),
         ("{}", "disk {} is full"),
     ],
 )

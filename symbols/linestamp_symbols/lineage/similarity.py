@@ -28,12 +28,15 @@ _ANY_MESSAGE = _stems(
     "can cannot caught could couldn error exception fail failure got no not occurred successfully throwable "
     "unable unexpected warning"
 )
+_NEGATIONS = _stems("not no never cannot t unable fail")  # `t` is what is left of `n't`
+_SETBACKS = _NEGATIONS | _stems("error exception failure problem missing unknown invalid unsupported")
+_AROUND_NEGATIONS = _GRAMMAR | _NEGATIONS | _stems("can could couldn did didn doesn don isn wasn won longer")
 _OPPOSITES = [
     (_stems(one), _stems(other))
     for one, other in (
         ("start begin", "stop end finish shutdown done complete"),
         ("open", "close"),
-        ("connect", "disconnect"),
+        ("connect establish restore found", "disconnect lost"),
         ("add create insert", "remove delete destroy"),
         ("enable", "disable"),
         ("succeed success successful successfully ok", "fail failure unable"),
@@ -71,7 +74,7 @@ def similarity(a: frozenset[str], b: frozenset[str]) -> float:
     if not a or not b:
         return 0.0
     only_a, only_b = a - b, b - a
-    if _opposed(only_a, only_b):
+    if _opposed(only_a, only_b) or _negates(a, b) or _negates(b, a):
         return 0.0
     shared = weight(a & b)
     if len(only_a) * len(only_b) <= 16:
@@ -86,6 +89,11 @@ def similarity(a: frozenset[str], b: frozenset[str]) -> float:
 
 def _opposed(a: frozenset[str], b: frozenset[str]) -> bool:
     return any((a & one and b & other) or (b & one and a & other) for one, other in _OPPOSITES)
+
+
+def _negates(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Whether `a` only says no to what `b` says."""
+    return bool(a & _NEGATIONS) and not b & _SETBACKS and a ^ b <= _AROUND_NEGATIONS
 
 
 @lru_cache(maxsize=1 << 14)
