@@ -3,6 +3,14 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r"""
+ESP_LOGI("my app", "connected to %s", name);
+> connected to a
+= INFO connected to {}
+
+fprintf(logfile, "wrote %d blocks\n", n);
+> wrote 4 blocks
+= wrote {} blocks
+
 syslog(LOG_WARNING, "%s: read %zu of %" PRIu64 " bytes: %m", __func__, got, want);
 > add: read 1 of 2 bytes: Broken pipe
 = WARN add: read {} of {} bytes: {}

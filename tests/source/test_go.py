@@ -3,6 +3,14 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r"""
+sugar.Info("got ", n, " items today")
+> got 4 items today
+= INFO got {} items today
+
+s.logf("peer %d is gone", n)
+> peer 4 is gone
+= peer {} is gone
+
 s.l.With(zap.String("id", id)).Error("reserve failed", zap.Error(err))
 > reserve failed
 = ERROR reserve failed

@@ -3,6 +3,11 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r"""
+const { error } = require('./logger');
+error('Upload failed');
+> Upload failed
+= ERROR Upload failed
+
 console.log(JSON.stringify({ level: 'info', msg: 'Order placed', id }));
 > Order placed
 = Order placed

@@ -3,6 +3,33 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r"""
+from logging import error
+error("Lost order %s", number)
+> Lost order 4
+= ERROR Lost order {}
+
+from logging import info as say
+say("Found order %s", number)
+> Found order 4
+= INFO Found order {}
+
+import logging as journal
+journal.error("Lost order %s", number)
+> Lost order 4
+= ERROR Lost order {}
+
+sys.exit("No such profile: " + name)
+> No such profile: a
+= No such profile: {}
+
+self.stdout.write(self.style.SUCCESS("Import finished"))
+> Import finished
+= Import finished
+
+log.info("Build %.4s is live", "abcdef")
+> Build abcd is live
+= INFO Build {} is live
+
 print(json.dumps({"message": f"Order {number} placed", "user": user}))
 > Order 4 placed
 = Order {} placed
@@ -138,3 +165,9 @@ def test_a_constant_that_a_subclass_overrides_is_a_hole():
 def test_other_calls_are_not_statements():
     source = 'parser.error("bad flag")\nraise ValueError("bad value")\nlog.info(text)\nlog.info("%s", text)'
     assert sites_of({"cli.py": source}) == []
+
+
+def test_a_logger_from_a_base_class_needs_no_telling_name():
+    base = "class Base:\n    def __init__(self):\n        self.out = logging.getLogger('jobs')"
+    job = "class Job(Base):\n    def run(self):\n        self.out.error('Job failed')"
+    check("job.py", job, "Job failed", "ERROR Job failed", **{"base.py": base})

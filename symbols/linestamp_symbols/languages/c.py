@@ -98,7 +98,7 @@ NAMED_LIKE_A_LOGGER = (
 
 APIS = [
     Api("v?printf|printk", "^(std)?$", "c", 0, Level.UNKNOWN),
-    Api("v?[fd]printf", "^(std)?$", "c", 1, Level.UNKNOWN, stream="(?i)std(out|err)"),
+    Api("v?[fd]printf", "^(std)?$", "c", 1, Level.UNKNOWN, stream="(?i)std(out|err)|log(f|fd|fp|file)$"),
     Api("puts", "^(std)?$", message=0, level=Level.UNKNOWN),
     Api("perror", "^(std)?$", message=0, level=Level.UNKNOWN, suffix=True),
     Api("v?syslog|sd_journal_printv?", NOTHING, "c", 1),

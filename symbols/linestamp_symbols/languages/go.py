@@ -56,6 +56,7 @@ LANGUAGE = Language(
         Api(f"{_ONLY_LOGGERS}Context", ANYTHING, message=1),
         Api(f"{_ONLY_LOGGERS}[wS]?", ".", "fields", 0),
         Api("(?i:logf|debugf|infof|warnf|fatalf)", NOTHING, "go"),
+        Api("logf|debugf|infof|warnf", ANYTHING, "go"),
     ],
     operations={
         "fmt.Sprintf": op.formats("go"),

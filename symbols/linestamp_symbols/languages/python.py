@@ -60,6 +60,7 @@ LANGUAGE = Language(
         Api("write", r"\bstd(out|err)$", message=0, level=Level.UNKNOWN),
         Api("echo|secho", "^(click|typer)$", message=0, level=Level.UNKNOWN),
         Api("warn", "^warnings$", message=0, level=Level.UNKNOWN),
+        Api("exit", "^sys$", message=0, level=Level.UNKNOWN),
         Api("syslog", "^syslog$"),
         Api("log", "^logging$", "python_logger", 1, logger="root"),
         Api(
@@ -80,6 +81,7 @@ LANGUAGE = Language(
     operations={
         **op.GETTEXT,
         "_LI _LW _LE _LC str unicode text_type": op.passes(0),
+        "click.style typer.style style.SUCCESS style.WARNING style.ERROR style.NOTICE": op.passes(0),
         "format": op.formats_receiver("braces"),
         "join": op.joins,
         "append": op.appends(),

@@ -88,6 +88,8 @@ def _message_position(api: Api, args: Sequence[Value]) -> int | None:
         if api.pairs and len(ranks) > 1 and ranks[0] == _WORD:
             return None
         ranks = ranks if api.tagged else [min(rank, _WORD) for rank in ranks]
+        if api.tagged and (templates := [i for i in positional[:-1] if _is_template(args[i])]):
+            return templates[0]
         return positional[ranks.index(max(ranks))] if any(ranks) else None
     if api.message >= len(positional):
         # A wrapper that passes on all of its arguments passes on the message too.
@@ -99,6 +101,11 @@ def _message_position(api: Api, args: Sequence[Value]) -> int | None:
         paired = (len(args) - position) % 2 == 0
         return position + (paired or _likelihood(args[position + 1]) == _SENTENCE)
     return position
+
+
+def _is_template(value: Value) -> bool:
+    """Only a message has placeholders, though a tag too may have several words."""
+    return isinstance(value, str) and bool(re.search(r"%[-.\dlz]*[sdux]", value))
 
 
 def _likelihood(value: Value) -> int:

@@ -54,3 +54,5 @@ class Scan(Struct):
     """The name of each class's superclass, by the class's holder."""
     imports: dict[str, str] = {}
     """Each name in an import, with the dotted path that leads to it."""
+    logging_names: dict[str, str] = {}
+    """What the file imports from a logging module, by its name here. A module's name ends in a dot."""

@@ -72,7 +72,7 @@ def _fill_percent(match: re.Match[str], arguments: Arguments) -> Value:
         arguments.take()
     value = arguments.take(int(match["index"]) - 1 if match["index"] else match["name"] or match["key"])
     if verb in ("s", "v") and not width and not flags and match["precision"] != "*":
-        return value
+        return HOLE if match["precision"] and isinstance(value, str) else value
     plain = flags == "0" or not (width or flags)
     return NUMBER if verb in ("d", "i", "u", "f") and plain else HOLE
 
@@ -128,7 +128,9 @@ def _fields(text: str, arguments: Arguments) -> Iterator[Value]:
     """Further arguments are fields, unless the text ends as if to introduce a value."""
     yield text
     if arguments.positional and text.endswith((" ", ":", "=")):
-        yield HOLE
+        # A key has no space at its start, but the next piece of a sentence has.
+        goes_on = any(isinstance(each, str) and each.startswith(" ") for each in arguments.positional[1:])
+        yield from arguments.take_all() if goes_on else (HOLE,)
 
 
 def _jvm_logger(text: str, arguments: Arguments) -> Iterator[Value]:

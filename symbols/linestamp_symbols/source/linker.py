@@ -89,8 +89,12 @@ class Linker:
 
     def _printed(self, scan: Scan, call: Call) -> list[Printed]:
         printed: list[Printed] = []
-        for path in call.targets:
-            api, forwards = self._callee(scan, call, path)
+        for written in call.targets:
+            path, (api, forwards) = written, self._callee(scan, call, written)
+            first, dot, rest = written.partition(".")
+            if api is None and not forwards and first + dot in scan.logging_names:
+                path = scan.logging_names[first + dot] + rest
+                api, forwards = self._callee(scan, call, path)
             if api is None and not forwards:
                 continue
             args = self._constants.resolve(scan, call.holder, call.args)

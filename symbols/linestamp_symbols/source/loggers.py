@@ -26,10 +26,12 @@ class Loggers:
     def is_one(self, scan: Scan, call: Call, receiver: str) -> bool:
         if not receiver:
             return False
+        holder, _, field = receiver.partition(".")  # a base class may have made it
         return (
             receiver in self._used[id(scan)]
             or names.is_logger(receiver)
             or bool(self._own(scan, call, receiver))
+            or (holder in SELF and bool(self._directory.anywhere(scan, field)))
         )
 
     def name(self, scan: Scan, call: Call, path: str) -> Value:

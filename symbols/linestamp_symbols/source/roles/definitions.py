@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
+from linestamp_symbols.source import names
 from linestamp_symbols.source.facts import Function
 from linestamp_symbols.source.roles.flow import forget, last
 from linestamp_symbols.source.values import HOLE, Param, Value
@@ -13,6 +14,7 @@ from linestamp_symbols.source.walk import Role, Selector, Walk, parts, pick, tex
 
 Namer = Callable[[Walk, Node], str]
 
+_ALIASED = re.compile(r"(\w+)(?:(?:\s+as\s|:(?!:))\s*(\w+))?")
 _DOTTED = re.compile(r"\w+(?:\.\w+)*")
 _NAMES = ("identifier", "variable_name", "field_identifier")
 _NAME_FIELDS = ("name", "declarator", "pattern")
@@ -34,7 +36,18 @@ def imports(walk: Walk, node: Node) -> Value:
     for path in _DOTTED.findall(text_of(node)):
         steps = path.split(".")[:32]
         walk.scan.imports.update({step: ".".join(steps[: i + 1]) for i, step in enumerate(steps)})
+    _note_logging_names(walk, text_of(node))
     return HOLE
+
+
+def _note_logging_names(walk: Walk, statement: str) -> None:
+    """`from logging import error`, `import logging as lg_`, `const { warn: caution } = require("./log")`"""
+    if names.is_logger(statement):
+        for name, alias in _ALIASED.findall(statement):
+            if names.level_of_method(name):
+                walk.scan.logging_names[alias or name] = f"logger.{name}"
+            elif alias and names.is_logger(name):
+                walk.scan.logging_names[f"{alias}."] = f"{name}."
 
 
 def package(name: Namer = _NAME, separator: str = ".", in_module: bool = False) -> Role:
