@@ -78,7 +78,9 @@ def run(inputs: Inputs) -> Iterator[Figure]:
 
         rules, copy = Path(work, "rules.toml"), shutil.copy(library, work)
         rules.write_text(ten_drops)
-        with Sidecar(work, library=copy, rules=rules, forward=sink.url) as sidecar:
+        with Sidecar(
+            work, library=copy, rules=rules, forward=sink.url, max_series=SERIES * 5 // 4
+        ) as sidecar:
             yield figure("steady", timings(sidecar.url, frames, lasting(seconds)), 5)
 
             def reload() -> None:

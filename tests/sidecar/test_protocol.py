@@ -203,6 +203,7 @@ def test_the_default_next_hop_is_standard_output(start_sidecar):
     line, signal = map(json.loads, sidecar.stdout().splitlines())
     assert (line["log"], line["tag"], len(line["pattern_hash"])) == ("hello", "app", 11)
     assert (signal["fluent_signal"], signal["tag"]) == (1, "stats")
+    assert "only Fluent Bit can read" in sidecar.log()
 
 
 @pytest.mark.parametrize("prefix", ["", "stamped."])

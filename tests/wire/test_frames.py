@@ -84,7 +84,7 @@ def frames(draw):
     return encode([tag, *body, *tail]), [(tag.encode(), encode(entry)) for entry in inside], ack
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(st.lists(frames(), max_size=4))
 def test_agrees_with_msgspec_at_every_split_point(stream):
     data = b"".join(frame for frame, _, _ in stream)

@@ -10,6 +10,7 @@ import time
 from linestamp.pipeline.batch import Batch
 from linestamp.pipeline.core import Pipeline
 from linestamp.pipeline.stream import Stream
+from linestamp.settings import Settings
 from linestamp.sidecar.backlog import Backlog
 from linestamp.sidecar.memory import Memory
 from linestamp.sidecar.monitor import Monitor
@@ -53,7 +54,7 @@ class Parcel:
 
 class Courier:
     def __init__(
-        self, pipeline: Pipeline, hop: NextHop, uploader: Uploader, memory: Memory, timeout: float
+        self, pipeline: Pipeline, hop: NextHop, uploader: Uploader, memory: Memory, settings: Settings
     ) -> None:
         self.pipeline = pipeline
         self.hop = hop
@@ -62,7 +63,8 @@ class Courier:
         self.monitor: Monitor = self.room.monitor
         self.backlog = Backlog(hop, self.room)
         self.memory = memory
-        self.timeout = timeout
+        self.timeout = settings.forward_timeout_seconds
+        self.hop_is_fluent_bit = settings.forward_metadata
         self.loops = LoopDetector()
         self.stripped_metadata = 0
         self.only_copies = 0
@@ -73,6 +75,12 @@ class Courier:
         size = BATCH_OVERHEAD_BYTES + len(frame.ack)
         if isinstance(frame, Signal):
             outgoing, withheld = [] if isinstance(self.hop, NoHop) else [relayed(frame)], b""
+            if outgoing and not self.hop_is_fluent_bit:
+                self.monitor.complain(
+                    "signal",
+                    "relaying metrics or traces, which only Fluent Bit can read. If the next hop is one, set "
+                    "forward_metadata = true; if not, keep them out of the sender's Match",
+                )
         else:
             batch = self.pipeline.process(
                 frame.tag, frame.entries, stream if frame.ordered else None, frame.ack or None

@@ -6,8 +6,8 @@ from collections.abc import Callable
 # Fluent Bit's chunks close at about 2 MB. Pages that are never written cost nothing.
 BUFFER_BYTES = 4 << 20
 SPARE_BUFFERS = 3
-# A read is scanned while it is still in the processor's cache.
-READ_BYTES = 512 << 10
+# Fewer reads cost less, but what one brings is also a batch, during which nothing else runs.
+READ_BYTES = 1 << 20
 # Less than this is kept as a copy, so that a quiet connection holds no buffer.
 SMALL_BYTES = 16 << 10
 

@@ -1,6 +1,7 @@
 """Load files again when they change. A bad one leaves the last good one in force."""
 
 import asyncio
+import stat
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -70,4 +71,6 @@ def identity(path: Path) -> object:
         found = path.stat()
     except OSError as error:
         return error.errno
+    if not stat.S_ISREG(found.st_mode):
+        return None  # a pipe would read as empty the second time
     return found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

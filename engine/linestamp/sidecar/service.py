@@ -72,7 +72,7 @@ class Sidecar:
             open_next_hop(settings, self.monitor),
             self.uploader,
             Memory(int(settings.memory_mb * MB)),
-            settings.forward_timeout_seconds,
+            settings,
         )
         self.listeners = Listeners(settings, self.courier)
         self.watched: list[Watched[Any]] = [rules, libraries, self.watch_certificates()]
