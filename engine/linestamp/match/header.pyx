@@ -19,7 +19,7 @@ from linestamp.match.chars cimport (
 from linestamp.match.headerfield cimport Field, is_pair, is_separator, read_field
 from linestamp.match.headerlevel cimport take_level, take_bracket
 from linestamp.match.headername cimport take_name, take_separator
-from linestamp.match.headerscan cimport Header, Scan, accept, end_prefix, level_at
+from linestamp.match.headerscan cimport Header, Scan, accept, end_prefix, level_at, start_over
 from linestamp.match.headertime cimport take_time, take_priority
 from linestamp.match.line cimport MAX_STARTS, Line
 
@@ -64,6 +64,8 @@ cdef inline Text take_field(Scan* scan, Text p) noexcept nogil:
         return take_priority(scan, p)
     elif p[0] == c'"' or (p[0] == c"{" and not is_letter(p[1])):
         return NULL
+    elif p[0] == c"*" and is_digit(p[1]) and scan.level:  # nginx's connection
+        return start_over(scan, next_blank(p))
     elif is_separator(p):
         return take_separator(scan, p, next_blank(p))
     if after != NULL:

@@ -87,6 +87,23 @@ cdef inline bint is_qualified(const Field* field) noexcept nogil:
     return p == end and has_path and is_word(end[-1])
 
 
+cdef inline Text first_capital(const Field* field) noexcept nogil:
+    cdef Text p = field.start
+    while p < field.end and not is_upper(p[0]):
+        p += 1
+    return p
+
+
+cdef inline bint is_class_path(const Field* field) noexcept nogil:
+    """`com.example.Cart` or `Shop.Cart.Store`, but not `pool.maxSize` or `Cart.close`."""
+    cdef Text capital = first_capital(field), last = field.end
+    if capital == field.start:
+        while last > capital and last[-1] != c".":
+            last -= 1
+        return last > capital and is_upper(last[0])
+    return capital < field.end and capital[-1] == c"."
+
+
 cdef inline bint is_class_name(const Field* field, bint any_name) noexcept nogil:
     """Does this `Name:` name a logger? A plain `name:` is as often a message's first word, so it stays."""
     cdef Text p = field.start, end = field.end - 1

@@ -4,11 +4,12 @@
 from linestamp.codec.span cimport span_between
 from linestamp.match.chars cimport (
     Text, count_digits, digits_before, has_prefix, has_suffix, is_blank, is_digit, is_letter, is_upper,
-    next_blank, skip_blanks,
+    is_word, next_blank, skip_blanks,
 )
 from linestamp.match.context cimport introduces_value
 from linestamp.match.headerfield cimport (
-    Field, ends_in_id, is_caller, is_capitals, is_class_name, is_pair, is_qualified, is_value, read_field,
+    Field, ends_in_id, first_capital, is_caller, is_capitals, is_class_name, is_class_path, is_pair,
+    is_qualified, is_value, read_field,
 )
 from linestamp.match.headerscan cimport Scan, accept, start_over, note_level, level_at, take_logger, take_tag
 from linestamp.match.line cimport DEBUG, INFO, WARN
@@ -53,16 +54,21 @@ cdef inline bint is_logger(Scan* scan, Field* field) noexcept nogil:
             return False
         return skip_blanks(scan.column + 1, after) == field.start
     if following[0] in b"-:" and is_blank(following[1 + (following[1] == c"-")]):
+        if following[0] == c":" and following - after == 1 and not scan.any_name:
+            return is_class_path(field)
         return not is_capitals(field) and not field.has_equals
-    if not scan.level or is_pair(following):
+    if not scan.level or following[0] in b"=(":
         return False
     if following - after > 2 or (following - after == 2 and scan.any_name):
-        return True
+        return is_word(after[-1]) and not is_pair(following)
     if not is_qualified(field):
         return False
-    if following[0] == c"[" or (scan.bracket and following[0] != c"("):
+    if following[0] == c"[" or is_class_path(field):
         return True
-    return is_letter(following[0]) and next_blank(following) < scan.end
+    # A setting's or an event's name starts many a message, so a bare module name must have prose after it.
+    if not scan.time_size or scan.bracket or not is_letter(following[0]) or is_pair(following):
+        return False
+    return next_blank(following) < scan.end and first_capital(field) == after
 
 
 cdef inline bint may_precede_level(const Field* field) noexcept nogil:

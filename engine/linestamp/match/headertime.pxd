@@ -5,8 +5,8 @@ from linestamp.match.chars cimport (
     Text, closing_bracket, count_digits, has_prefix, is_blank, is_digit, is_letter, next_blank, skip_blanks,
     small_number,
 )
-from linestamp.match.headerfield cimport Field, read_field
-from linestamp.match.headerscan cimport Scan, accept, end_prefix, note_time, level_at, take_tag
+from linestamp.match.headerfield cimport Field, ends_in_id, read_field
+from linestamp.match.headerscan cimport Scan, accept, end_prefix, level_at, note_time, take_tag
 from linestamp.match.severity cimport STANDS_ALONE, level_of_priority
 from linestamp.match.timestamp cimport skip_time
 
@@ -52,6 +52,8 @@ cdef inline Text skip_host_and_tag(Text p, bint from_syslog) noexcept nogil:
             break
         tag = read_field(p + 1)
         p = tag.end
+        if ends_in_id(p) and not has_prefix(p, " ("):
+            return p
         if p[-1] == c":":
             return p if place == 0 or tag.has_digit or p[-2] == c")" else NULL
     return NULL

@@ -3,7 +3,7 @@ from linestamp.match.kept cimport Shape
 
 
 cdef bint is_host_or_file(Text word, Text after) noexcept nogil
-cdef bint is_hex_id(Text word, Text after) noexcept nogil
+cdef bint is_hex_id(Text word, Text after, bint is_inside) noexcept nogil
 
 # These return where the message goes on, which is never inside a token.
 cdef Text skip_value(Text sign, Text end) noexcept nogil

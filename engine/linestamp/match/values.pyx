@@ -43,14 +43,16 @@ cdef bint is_host_or_file(Text word, Text after) noexcept nogil:
     return word == after
 
 
-cdef bint is_hex_id(Text word, Text after) noexcept nogil:
+cdef bint is_hex_id(Text word, Text after, bint is_inside) noexcept nogil:
     """A long one, or a group of a MAC or IPv6 address."""
     cdef Text p = word
     while c"a" <= p[0] | 0x20 <= c"f":
         p += 1
     if p != after or after - word == 1:
         return False
-    return after - word >= 6 or word[-1] == c":" or (after[0] == c":" and not is_blank(after[1]))
+    if after - word >= 6 or (is_inside and word[-1] == c":"):
+        return True
+    return after[0] == c":" and not is_blank(after[1])
 
 
 cdef inline Text skip_bare_value(Text p) noexcept nogil:

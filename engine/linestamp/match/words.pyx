@@ -83,14 +83,18 @@ cdef inline uint64_t ends_holding(uint64_t tokens, uint64_t bits) noexcept nogil
     return ((tokens + (bits & tokens)) & ~tokens) >> 1
 
 
-cdef Text take_word(Shape* shape, Text word, Text after, Text end, bint dotted) noexcept nogil:
-    """Keep the word unless it is a value. Returns where to go on."""
+cdef inline bint follows_number(Text word) noexcept nogil:
+    return word[-1] == c" " and is_digit(word[-2])
+
+
+cdef Text take_word(Shape* shape, Text word, Text after, Text start, Text end, bint dotted) noexcept nogil:
+    """Keep the word unless it is a value. Returns where to go on. What lies before `start` must not count."""
     cdef uint32_t role = look_up(&ROLES.words, word, after - word)
-    if role == ALWAYS_VALUE or (role == VALUE_AFTER_NUMBER and word[-1] == c" " and is_digit(word[-2])):
+    if role == ALWAYS_VALUE or (role == VALUE_AFTER_NUMBER and word - start > 1 and follows_number(word)):
         return after
     if role == PATH_BEGINNING and after[0] == c":" and after[1] in b"/\\":
         return after
-    if is_host_or_file(word, after) if dotted else is_hex_id(word, after):
+    if is_host_or_file(word, after) if dotted else is_hex_id(word, after, word > start):
         return after
     keep_word(shape, word, after - word)
     if role == HTTP_METHOD:
@@ -155,7 +159,7 @@ cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcep
         elif step & unusual:
             after = take_sign(p + last, start, end)
         else:
-            after = take_word(shape, word, after, end, step & dotted != 0)
+            after = take_word(shape, word, after, start, end, step & dotted != 0)
         if after - p >= size or shape.size > SHAPE_BYTES:
             return after
         steps &= ~((1ULL << (after - p)) - 1)
