@@ -218,6 +218,12 @@ def test_a_trace_that_was_logged_with_a_warning_shares_its_fate():
     assert logs(run(pipeline(rule("drop")), [joined])) == []
 
 
+def test_a_message_under_its_header_has_the_level_of_that_header():
+    failure = ["fail: Shop.Cart[0]", "      Checkout of 4 crashed", "      System.Exception: boom"]
+    routine = ["info: Shop.Cart[0]", "      Basket 4 holds 3 items"]
+    assert logs(run(pipeline(rule("drop")), [*routine, *failure, *routine])) == failure
+
+
 def test_a_head_binds_only_within_a_frame_or_an_ordered_stream():
     pipe, stream = pipeline(rule("drop", errors=True)), Stream()
     run(pipe, [FAILURE, FRAMES[0]])

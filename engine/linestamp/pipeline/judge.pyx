@@ -35,6 +35,7 @@ cdef class Judge:
             if lead.dry_fate.byte_cap:
                 self.claim(lead.dry_fate.byte_cap, event.record.size)
             return 0
+        event.severity = lead.binder.head_severity  # its header may stand on the line before
         lead.hash, lead.statement, lead.severity = event.hash, event.statement, event.severity
         lead.fate = lead.dry_fate = Fate(NO_RULE, PASSED, 0)
         if self.rulebook.firsts.count == 0 or event.flags & (NOT_A_MAP | ALREADY_COMPACTED):
