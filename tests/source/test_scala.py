@@ -3,6 +3,10 @@ import pytest
 from tests.support.extraction import cases, check, describe, sites_of
 
 CASES = r'''
+logger.error(cause)(s"Job $id failed")
+> Job 4 failed
+= ERROR Job {} failed
+
 Console.err.println("Job " + id + " failed")
 > Job 4 failed
 = Job {} failed

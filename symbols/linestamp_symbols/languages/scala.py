@@ -41,6 +41,7 @@ LANGUAGE = Language(
         Api("print|println", NOTHING, message=0, level=Level.UNKNOWN),
         Api("printf", NOTHING, "printf", 0, Level.UNKNOWN),
         Api("log(Trace|Debug|Info|Warning|Error|Fatal)", "^ZIO$"),
+        Api(r"(trace|debug|info|warn|error)\(\)", message=0),  # `log.error(cause)(text)`
         *jvm.APIS,
     ],
     operations={**jvm.OPERATIONS, "format": op.formats_receiver("printf")},
