@@ -1,4 +1,4 @@
-"""Mutation fuzzing of everything compiled that reads bytes. `python -m benchmarks.fuzzing TARGET ROUNDS SEED`.
+"""Mutation fuzzing of the compiled readers: `python -m benchmarks.fuzzing TARGET ROUNDS SEED`.
 
 A target may refuse its input with an error meant for users. Anything else that it raises is a fault.
 """

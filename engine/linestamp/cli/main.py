@@ -1,5 +1,6 @@
 """The command table. A command's module loads only when it runs, which keeps start-up quick."""
 
+import gc
 import importlib
 import os
 import sys
@@ -87,6 +88,8 @@ def root(
 
 
 def main() -> None:
+    # Loading modules and a library makes many objects and no garbage.
+    gc.set_threshold(50_000)
     from linestamp.errors import LinestampError
     from linestamp_symbols.errors import SymbolsError
 

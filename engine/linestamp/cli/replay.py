@@ -101,7 +101,9 @@ def _check_outputs(files: Sequence[LogFile], outputs: Sequence[Path]) -> None:
 def _run(run: Replay, files: Sequence[LogFile], out: Path | None, state: Path | None) -> None:
     sizes = [file.size for file in files if file.size is not None]
     with ExitStack() as stack:
-        sink = out and (sys.stdout.buffer if out == _STANDARD_OUTPUT else stack.enter_context(out.open("wb")))
+        sink = None
+        if out:
+            sink = sys.stdout.buffer if out == _STANDARD_OUTPUT else stack.enter_context(out.open("wb"))
         update = stack.enter_context(progress("Replaying", sum(sizes) if len(sizes) == len(files) else None))
         run.run(files, out=sink, state=state, on_block=lambda: update(run.intake.position))
 

@@ -82,8 +82,10 @@ cdef inline int read_escape(const uint8_t** at, const uint8_t* end) noexcept nog
     at[0] = p + 2
     if p[1] in b'"\\/':
         return p[1]
-    if p[1] in b"ntrbf":
-        return 10 if p[1] == c"n" else 9 if p[1] == c"t" else 13 if p[1] == c"r" else 8 if p[1] == c"b" else 12
+    if p[1] in b"ntr":
+        return c"\n" if p[1] == c"n" else c"\t" if p[1] == c"t" else c"\r"
+    if p[1] in b"bf":
+        return c"\b" if p[1] == c"b" else c"\f"
     high = read_unit(p, end)
     if high < 0:
         return -1
@@ -153,8 +155,10 @@ cdef bint undo_marker(Parser* parser, uint8_t* start) noexcept nogil:
         if p == NULL or (marker == MARKER_PACKED and skip_values(value.payload, p, 1) != p):
             return False
         body = span_between(value.payload, p)
-        if marker != MARKER_PACKED:
-            head_end = put_bin_head(head, body.size) if marker == MARKER_BINARY else put_str_head(head, body.size)
+        if marker == MARKER_BINARY:
+            head_end = put_bin_head(head, body.size)
+        elif marker != MARKER_PACKED:
+            head_end = put_str_head(head, body.size)
     parser.out = rehead(start, body, head, head_end - head)
     return True
 

@@ -71,9 +71,7 @@ class Tour:
             self._step("Send the same logs again, and see the saving")
             send(url, b"shop", logs)
             after = backend.received - before
-            print(
-                f"This time the backend got {size_text(after)}: {1 - after / before:.0%} less. Over both runs:"
-            )
+            print(f"This time the backend got {size_text(after)}: {1 - after / before:.0%} less. In all:")
             self._counted(2 * events)
             self._show("savings")
 

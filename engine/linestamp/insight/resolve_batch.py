@@ -186,12 +186,12 @@ def _events_by(volume: Volume, label: str) -> dict[str, int]:
 def _headline(data: Resolved, span_ns: tuple[int, int] | None) -> str:
     if not data.events:
         return "The input holds no log lines."
-    text = f"{counted(data.events, 'event')} in {counted(data.total_patterns, 'pattern')}: {size_text(data.bytes)}"
-    text += money_text(data.bytes, data.price_per_gb)
+    text = f"{counted(data.events, 'event')} in {counted(data.total_patterns, 'pattern')}: "
+    text += size_text(data.bytes) + money_text(data.bytes, data.price_per_gb)
     if span_ns and span_ns[1] - span_ns[0] >= 10**9:
         text += f" over {duration_text((span_ns[1] - span_ns[0]) / 1e9)}"
     if data.saved_bytes is None:
         return f"{text}."
     if data.saved_bytes < 0:
-        return f"{text}. The rules save less than the stamps add: {size_text(-data.saved_bytes)} more is sent on."
+        return f"{text}. The stamps add {size_text(-data.saved_bytes)} more than the rules save."
     return f"{text}. The rules save {size_text(data.saved_bytes)} ({data.saved_percent:g}%), net of stamps."

@@ -19,7 +19,7 @@ from linestamp.settings import Settings
 
 
 class Keeper:
-    """Use `history` as a context manager. Only the folder's own archive is written, never a configured one."""
+    """Use `history` as a context manager. It writes the folder's own archive, never a configured one."""
 
     def __init__(self, state: Path, settings: Settings, files: Sequence[LogFile]) -> None:
         self._settings = Settings(state=state, message_keys=settings.message_keys)

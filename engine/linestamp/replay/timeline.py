@@ -33,7 +33,7 @@ class Timeline:
             self.patterns.update({name: _merged(sizes, self.step) for name, sizes in self.patterns.items()})
 
     def axis(self) -> range:
-        """The buckets to draw. A few stray times do not stretch it; they count in its first or last bucket."""
+        """The buckets to draw. A few stray times do not stretch it; they count at its ends."""
         starts = sorted(self.total)
         running = list(accumulate(self.total[start] for start in starts))
         margin = running[-1] * _STRAY_SHARE

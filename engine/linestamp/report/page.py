@@ -1,4 +1,4 @@
-"""Fills the page's template. Jinja escapes every value, and the page's policy lets only our own script run."""
+"""Fills the template. Jinja escapes every value, and the page's policy lets only our own script run."""
 
 import base64
 import hashlib
