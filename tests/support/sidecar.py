@@ -59,7 +59,7 @@ class Sidecar:
         status = wait_until(self.own_status, 60)
         self.urls = self.settings["listen"] = status.listen
         self.url = self.urls[0]
-        self.metrics_address = self.settings["metrics"] = status.metrics
+        self.metrics_address = self.settings["metrics"] = status.metrics or "none"
         return self
 
     def own_status(self):

@@ -21,7 +21,7 @@ from linestamp.sidecar.uploader import Uploader
 from linestamp.wire.frame import Bytes, Frame, Outgoing, Signal, relayed
 from linestamp.wire.loops import LoopDetector
 
-# Charged to the memory budget for what a batch and each event in it take, so that tiny frames are bounded too.
+# Charged to the memory budget for a batch and for each of its events, so that tiny ones are bounded too.
 BATCH_OVERHEAD_BYTES = 2048
 EVENT_OVERHEAD_BYTES = 160
 # Frames of one tag are sent on as one, up to this size.
