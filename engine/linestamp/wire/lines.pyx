@@ -60,7 +60,8 @@ cdef class LineReader:
     """Live lines take their arrival time, or the `date` that Fluent Bit's `json_lines` puts first.
 
     `stored` lines come from a file: their time is left at 0 for the pipeline to read, and CRI and Docker
-    parts are joined. With `echo`, blank lines are events too, and `echoed` maps lines to events.
+    parts are joined. With `echo`, blank lines are events too, `echoed` maps lines to events, and
+    all take their arrival time, which spares the reading of their own.
     """
 
     cdef readonly size_t blank_lines, cut_lines
@@ -89,7 +90,7 @@ cdef class LineReader:
     def feed(self, data):
         """The entries that `data` completes, and their count."""
         cdef Span rest = span_of(data)
-        if not self.stored:
+        if self.echo or not self.stored:
             self.time_ns = now_ns()
         with nogil:
             self.split(rest)
