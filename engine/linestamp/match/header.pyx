@@ -10,7 +10,6 @@ does behind a header, and has one hash.
 """
 
 from libc.stdint cimport uint32_t
-from libc.string cimport memset
 
 from linestamp.match.chars cimport (
     Text, count_digits, count_letters, has_prefix, is_blank, is_digit, is_letter, is_upper, is_word,
@@ -19,7 +18,7 @@ from linestamp.match.chars cimport (
 from linestamp.match.headerfield cimport Field, is_pair, is_separator, read_field
 from linestamp.match.headerlevel cimport take_level, take_bracket
 from linestamp.match.headername cimport take_name, take_separator
-from linestamp.match.headerscan cimport Header, Scan, accept, end_prefix, level_at, start_over
+from linestamp.match.headerscan cimport Header, Scan, accept, begin_scan, end_prefix, level_at, start_over
 from linestamp.match.headertime cimport take_time, take_priority
 from linestamp.match.line cimport MAX_STARTS, Line
 
@@ -107,9 +106,8 @@ cdef inline void add_starts_after_tags(Scan* scan, Line* line, Text p) noexcept 
 
 cdef Header read_header(Line* line, uint32_t offset) noexcept nogil:
     cdef Scan scan
-    memset(&scan, 0, sizeof(Scan))
+    begin_scan(&scan, line)
     cdef Text body = line.body, p = body + offset, message = p
-    scan.line, scan.end = line, body + line.size
     line.starts[0] = 0
     cdef uint32_t count = line.size != 0 and (offset != 0 or is_blank(p[0]) or p[0] == c"|"), before_prose = 0
     while p != NULL:

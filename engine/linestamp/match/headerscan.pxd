@@ -1,7 +1,7 @@
 # cython: wraparound=True
 # What has been seen while reading a header. Each `take_*` returns where to go on, or NULL to refuse a field.
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
 from linestamp.codec.span cimport span_between
 from linestamp.match.chars cimport Text, count_letters, is_letter
@@ -24,21 +24,29 @@ cdef struct Scan:
     Header header
     # Seen since the start, or since the logger.
     uint32_t time_size
-    bint level
-    bint any_name  # logcat and Rust's tracing always print a `name:` after the level
-    bint never_class  # Go's log and Serilog print no bare `ClassName:` there
-    bint bracket
-    bint logger
-    bint priority
-    bint comma_time  # Python's and log4j's, where a bare name often precedes the level
+    uint8_t level
+    uint8_t any_name  # logcat and Rust's tracing always print a `name:` after the level
+    uint8_t never_class  # Go's log and Serilog print no bare `ClassName:` there
+    uint8_t bracket
+    uint8_t logger
+    uint8_t priority
+    uint8_t comma_time  # Python's and log4j's, where a bare name often precedes the level
     # Held back.
-    int values
-    int words
-    int lower_words
+    uint8_t values
+    uint8_t words
+    uint8_t lower_words
     # Where the scan stands.
     Text column  # the last tab or bar
     Field field  # the last one that was read whole
-    bint at_prose
+    uint8_t at_prose
+
+
+cdef inline void begin_scan(Scan* scan, Line* line) noexcept nogil:
+    scan.line, scan.end = line, line.body + line.size
+    scan.header = Header(False, False, False, 0)
+    scan.column = scan.field.start = NULL
+    scan.priority = scan.at_prose = False
+    start_over(scan, NULL)
 
 
 cdef inline Text accept(Scan* scan, Text after) noexcept nogil:
@@ -47,8 +55,8 @@ cdef inline Text accept(Scan* scan, Text after) noexcept nogil:
 
 
 cdef inline Text start_over(Scan* scan, Text after) noexcept nogil:
-    scan.time_size = scan.comma_time = 0
-    scan.level = scan.any_name = scan.never_class = scan.bracket = scan.logger = False
+    scan.time_size = 0
+    scan.level = scan.any_name = scan.never_class = scan.bracket = scan.logger = scan.comma_time = False
     return accept(scan, after)
 
 

@@ -294,12 +294,13 @@ cdef int64_t parse_time(Text p, int64_t now_ns) noexcept nogil:
 
 cdef int64_t read_time(const Line* line, int64_t now_ns) noexcept nogil:
     cdef uint8_t[2 * LONGEST_TIME] padded
+    cdef size_t size = min(line.time.size, <size_t>LONGEST_TIME)
     cdef Head number
-    if line.time.size == 0:
+    if size == 0:
         return 0
     if not line.time_is_packed:
-        memset(padded, 0, sizeof(padded))
-        memcpy(padded, line.time.data, min(line.time.size, <size_t>LONGEST_TIME))
+        memcpy(padded, line.time.data, size)
+        memset(padded + size, 0, LONGEST_TIME)
         return parse_time(padded, now_ns)
     read_head(line.time.data, span_end(line.time), &number)
     if number.kind == KIND_FLOAT and 0 < number.real < 9e18:

@@ -124,9 +124,12 @@ cdef Text take_long_token(Shape* shape, Text p, Text end) noexcept nogil:
 cdef inline Text take_window(Shape* shape, Text p, Text start, Text end) noexcept nogil:
     """`p` is not inside a token. Returns where the next window starts."""
     cdef Window window = Window(0, 0, 0, 0, 0, 0)
-    cdef int shift, last, first, size = min(end - p, 63)
-    for shift in range(0, 64, 16):
-        classify(&window, block_load(p + shift), shift)
+    cdef int last, first, size = min(end - p, 63)
+    classify(&window, block_load(p), 0)
+    classify(&window, block_load(p + 16), 16)
+    if size >= 32:
+        classify(&window, block_load(p + 32), 32)
+        classify(&window, block_load(p + 48), 48)
     cdef uint64_t solid = window.letters | window.marks | window.wide
     cdef uint64_t joiners = (window.joiners | window.dots) & solid << 1
     cdef uint64_t tokens = solid | (joiners & solid >> 1)
