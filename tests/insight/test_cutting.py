@@ -1,5 +1,7 @@
 """pattern_mitigate and plan."""
 
+import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
@@ -15,6 +17,7 @@ from linestamp.insight.rule_text import RuleText
 from linestamp.rules.file import load_rules
 from linestamp.settings import Settings
 from tests.support.histories import Kind, hash_of, write_history
+from tests.support.programs import need
 
 BIG, MIDDLE, SMALL, CRASH = Kind("big"), Kind("middle"), Kind("small"), Kind("crash", severity="ERROR")
 BY_HAND = (
@@ -132,3 +135,14 @@ def test_an_applied_plan_counts_toward_the_next_and_can_be_undone(settings):
     assert [rule.pattern for rule in plan(settings, target="40%").data.rules] == ["middle"]
     plan(settings, undo=True)
     assert settings.rules.read_text() == BY_HAND
+
+
+def test_fluent_bit_drops_the_pattern_with_the_offered_filter(settings, tmp_path):
+    config = pattern_mitigate(settings, pattern_hash="big").data.paths[-1].config["fluent-bit"]
+    records = [{"pattern_hash": BIG.hash}, {"pattern_hash": SMALL.hash}, {"log": "unstamped"}]
+    ends = "[INPUT]\n    Name stdin\n[OUTPUT]\n    Name stdout\n    Match *\n    Format json_lines\n"
+    (tmp_path / "fluent-bit.conf").write_text(ends + config)
+    command = [need("fluent-bit"), "-qq", "-c", tmp_path / "fluent-bit.conf"]
+    lines = "".join(json.dumps(record) + "\n" for record in records)
+    printed = subprocess.run(command, input=lines, capture_output=True, text=True, timeout=60).stdout
+    assert (BIG.hash in printed, SMALL.hash in printed, "unstamped" in printed) == (False, True, True)

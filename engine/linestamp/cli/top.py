@@ -27,7 +27,7 @@ def show(envelope: Envelope[Top]) -> None:
         ],
         "trend": [sparkline(one.trend) for one in data.patterns],
         "action": [one.action for one in data.patterns],
-        "~source": [one.source or "" for one in data.patterns],
+        "~source": [(one.source or "").rpartition("/")[2] for one in data.patterns],
     }
     shown = {header: cells for header, cells in columns.items() if any(cells)}
     print_table(list(shown), zip(*shown.values(), strict=True))

@@ -116,6 +116,10 @@ def pattern_mitigate(
         settings, subject, forecaster, rate or _DEFAULT_RATE, data.price_per_gb, allow_errors
     )
     asked = present(pattern_hash=name, service=service)
+    if action is None and data.current_action in ("offload", "drop"):
+        actions = [Action("savings", asked, "See what that has saved.")]
+        headline = f"{label} is already at `{data.current_action}`; the other paths would send more on."
+        return answer(_TOOL, headline, data, actions=actions, warnings=warnings)
     if action is None:
         actions = [
             Action("dependency_check", {"pattern_hash": name}, "First see what relies on it."),

@@ -74,7 +74,7 @@ def top_patterns(
     from_: From = None,
     to: To = None,
     service: Annotated[str | None, "Only this service."] = None,
-    severity: Annotated[str | None, "Only these severities, such as ERROR or WARN,ERROR."] = None,
+    severity: Annotated[str | list[str] | None, "Only these severities, such as WARN,ERROR."] = None,
     cohort: Annotated[Literal["kept", "withheld", "both"], "Events sent on, held back, or both."] = "both",
     new_only: Annotated[bool, "Only patterns first seen in the window."] = False,
     limit: Annotated[int, "Patterns to return.", Meta(ge=1, le=limits.MAX_PATTERNS)] = 20,
@@ -208,7 +208,8 @@ def _next_steps(data: Top, look: Survey) -> list[Action]:
     ]
 
 
-def _severities(text: str | None) -> list[str] | None:
+def _severities(given: str | list[str] | None) -> list[str] | None:
+    text = " ".join(given) if isinstance(given, list) else given
     names = [_SEVERITY_ALIASES.get(name, name) for name in (text or "").upper().replace(",", " ").split()]
     if unknown := [name for name in names if name not in Level.__members__]:
         raise LinestampError(f"{unknown[0]!r} is not a severity. They are: {', '.join(Level.__members__)}.")

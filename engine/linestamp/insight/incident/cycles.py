@@ -38,7 +38,11 @@ def _period_of(counts: Floats) -> int:
     peaks = np.minimum(likeness, likeness - np.minimum.accumulate(likeness))
     peaks[:_LEAST_PERIOD] = 0
     best = int(np.argmax(peaks))
-    return best if peaks[best] >= _LEAST_LIKENESS and best < len(peaks) - 1 else 0
+    # A flapping incident repeats too, but it was not there from the start.
+    early = values[: max(2 * best, len(values) // 3)]
+    early = early - early.mean()
+    from_start = early[best:] @ early[: len(early) - best] > 0.15 * (early @ early)
+    return best if peaks[best] >= _LEAST_LIKENESS and best < len(peaks) - 1 and from_start else 0
 
 
 def _profile(counts: Floats, period: int) -> Floats:

@@ -32,8 +32,10 @@ class Acute(Struct):
     def is_slight(self) -> bool:
         """A short or modest move with no good lead. On top of a drift, the drift is the story."""
         move = self.symptom.move
-        modest = move.novelty < 3 or (move.novelty < 8 and move.lasted * self.timeline.block_seconds < 300)
-        return modest and not any(link.stat * link.lag * link.chain >= WEAK for link in self.links.chain)
+        modest = move.novelty * max(1, move.size) < 3 or (
+            move.novelty < 8 and move.lasted * self.timeline.block_seconds < 300
+        )
+        return modest and not any(link.confidence >= WEAK for link in self.links.chain)
 
 
 class Inquiry:
@@ -117,7 +119,8 @@ class Inquiry:
         for symptom in symptoms[:_SYMPTOMS_TRIED]:
             links = find_links(timeline, scanner, symptom, levels)
             if len(self._anchors) > 1:
-                if links.ordinary and levels[symptom.move.row] < Level.ERROR:
+                # Among many patterns one always has the largest burst.
+                if links.remarkable < (0.5 if levels[symptom.move.row] >= Level.ERROR else 0.8):
                     continue
                 symptom, links = self._from_the_end(timeline, scanner, symptom, links)
             routine = symptom.may_be_routine or self._happens_daily(timeline, symptom)
@@ -133,7 +136,7 @@ class Inquiry:
             for mover in links.others
             if mover.lead <= -20 and timeline.hashes[mover.move.row] in self._anchors
         ]
-        if links.chain or not followers:
+        if not followers or any(link.confidence >= WEAK for link in links.chain):
             return symptom, links
         levels = self._levels_of(timeline)
         follower = max(followers, key=lambda mover: (levels[mover.move.row], mover.plausibility))

@@ -23,6 +23,7 @@ _ONE_LAG = LAGS[-1] + 50
 _REACH_SECONDS = 900
 """The furthest that a chain may reach back."""
 _GRADUAL_SECONDS = 600
+_LASTING_SECONDS = 420
 _TIMED = 300
 _TELLING_SIZE = 0.5
 """A busy pattern can shift by less than this for many harmless reasons."""
@@ -52,6 +53,10 @@ class Mover(Struct):
         return self.odds / (1 + self.odds) * self.distinction
 
     @property
+    def confidence(self) -> float:
+        return self.stat * self.lag * self.chain
+
+    @property
     def plausibility(self) -> float:
         return self.stat * self.odds / (1 + self.odds)
 
@@ -61,8 +66,8 @@ class Links(Struct):
     chain: list[Mover]
     others: list[Mover]
     """Those that moved with the symptom or after it."""
-    ordinary: bool
-    """Other patterns make moves like the symptom's at other times."""
+    remarkable: float
+    """From 0 to 1: how unlike an everyday burst the symptom is."""
 
 
 def find_links(timeline: Timeline, scanner: Scanner, symptom: Symptom, levels: Sequence[Level]) -> Links:
@@ -82,7 +87,8 @@ def find_links(timeline: Timeline, scanner: Scanner, symptom: Symptom, levels: S
     moves, elsewhere = moves_in(zone), moves_in(~zone)
     involved = {move.row for move in moves}
     rivals = _Rivals(timeline, symptom, levels, [move for move in elsewhere if move.row not in involved])
-    like_symptom = rivals.count(anchor, fit_of(timeline, anchor, symptom.active))
+    own_fit = fit_of(timeline, anchor, symptom.active)
+    like_symptom = rivals.count(anchor, own_fit)
     share_of_time = LAGS[-1] / timeline.block_seconds / max(BEFORE, timeline.length - zone.sum())
     best: dict[int, Mover] = {}
     for move in [*moves[:_TIMED], *(move for move in elsewhere if far <= move.block < near)]:
@@ -94,23 +100,29 @@ def find_links(timeline: Timeline, scanner: Scanner, symptom: Symptom, levels: S
         if move.row not in best or mover.plausibility > best[move.row].plausibility:
             best[move.row] = mover
     movers = [mover for mover in best.values() if mover.plausibility >= _PLAUSIBLE]
-    remarkable = (
-        _size_score(anchor)
-        * min(1, 0.4 + symptom.active.sum() * timeline.block_seconds / 300)
-        / (1 + like_symptom / 2)
-    )
+    remarkable = _remarkable(timeline, symptom, own_fit) / (1 + like_symptom / 2)
     leads = np.array([mover.lead for mover in movers])
     for mover in movers:
         # A few statements of one code path move together. A crowd that moves as one points at none of them.
         mover.distinction = remarkable * min(1.0, float(np.sqrt(3 / (abs(leads - mover.lead) <= 15).sum())))
     others = [mover for mover in movers if not mover.leads and abs(mover.lead) <= _ONE_LAG]
-    return Links(onset, _chain([mover for mover in movers if mover.leads]), others, like_symptom >= 1)
+    return Links(onset, _chain([mover for mover in movers if mover.leads]), others, remarkable)
+
+
+def _remarkable(timeline: Timeline, symptom: Symptom, fit: float) -> float:
+    """A lasting move speaks for itself. A brief one must be large, and come after a long calm."""
+    lasting = min(1.0, float(symptom.active.sum()) * timeline.block_seconds / _LASTING_SECONDS)
+    calm = min(1.0, symptom.move.block * timeline.block_seconds / (6 * _LASTING_SECONDS))
+    evidence = (symptom.move.novelty - 1) * (0.25 * calm + 1.25 * lasting**3)
+    return (1 - float(np.exp(-evidence))) * (0.5 + 0.5 * lasting) * min(1.0, fit / 0.75) ** 2
 
 
 def _chain(leaders: list[Mover]) -> list[Mover]:
     """Earliest first. Each link is within one lag of the next, and not far weaker than the best."""
     chain: list[Mover] = []
     enough = min(_GOOD_ODDS, max((mover.odds for mover in leaders), default=0) / 8)
+    strongest = max((mover.plausibility for mover in leaders), default=0)
+    leaders = [mover for mover in leaders if mover.plausibility >= 0.4 * strongest]
     for mover in sorted(leaders, key=lambda mover: mover.lead):
         reached = chain[-1].lead if chain else 0
         needed = enough if mover.lead <= _ONE_LAG else 5 * _GOOD_ODDS

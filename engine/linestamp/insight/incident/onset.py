@@ -11,7 +11,8 @@ from linestamp.meter.source import Floats
 _RAMPS = {0: 0.7, 30: 0.1, 60: 0.1, 120: 0.09, 240: 0.01}
 _SEARCH_SECONDS = 240
 _FIT_SECONDS = 300
-_OUTLIER = 6
+_BURST, _DIP = 4, 16
+"""The most that one bucket can count against a fit. Stray bursts are common, and stray dips are not."""
 
 
 class Onset(Struct):
@@ -43,8 +44,8 @@ def onset_of(timeline: Timeline, move: Move) -> Onset:
     misfit = counts * np.log(np.maximum(counts, 1e-9) / expected) - counts + expected
     best = misfit[np.unravel_index(np.argmin(misfit.sum(axis=2)), misfit.shape[:2])]
     dispersion = max(1.0, 2.9 * float(np.quantile(best, 0.6)))
-    # No bucket counts for more than an outlier, or an unrelated burst just before would claim the onset.
-    fit = -np.minimum(misfit / dispersion, _OUTLIER).sum(axis=2)
+    # Uncapped, an unrelated burst just before the move would claim its onset.
+    fit = -np.minimum(misfit / dispersion, np.where(counts > expected, _BURST, _DIP)).sum(axis=2)
     weights = np.array(list(_RAMPS.values())) @ np.exp(fit - fit.max())
     return Onset(timeline.start + times, weights / weights.sum())
 

@@ -65,7 +65,10 @@ def _alarm(timeline: Timeline, symptom: Symptom, level: Level) -> float:
 
 def _is_part_of_trend(timeline: Timeline, move: Move, active: Mask) -> bool:
     """Whether one long slope explains the pattern better than this modest move does."""
-    if move.novelty > _BEYOND_ANY_TREND or timeline.length * timeline.block_seconds < _DRIFT_SECONDS:
+    if (
+        move.novelty * max(1, move.size) ** 2 > _BEYOND_ANY_TREND
+        or timeline.length * timeline.block_seconds < _DRIFT_SECONDS
+    ):
         return False
     blocks = np.arange(timeline.length)
     shapes = [active, *(np.maximum(blocks, start * len(blocks)) for start in (0, 0.25, 0.5))]
