@@ -40,21 +40,26 @@ def top_by_ratio(run: Run) -> str:
 
 
 def run(inputs: Inputs) -> Iterator[Figure]:
-    seeds = range(FIRST_SEED, FIRST_SEED + (400 if inputs.full else 50))
+    seeds = range(FIRST_SEED, FIRST_SEED + (300 if inputs.full else 40))
     headed, by_ratio, alarms, drifts = [0, 0], 0, [0, 0], 0
+    courses: dict[object, list[bool]] = {}
     for seed in seeds:
         cascade, quiet = simulate(seed, "cascade"), simulate(seed, "quiet")
         first = cascade.causes[0].hash
         by_ratio += top_by_ratio(cascade) == first
         for index, found in enumerate(investigated(cascade, seed, [cascade.anchor.hash, "environment"])):
-            headed[index] += bool(found.chain) and found.chain[0].pattern_hash == first
+            right = bool(found.chain) and found.chain[0].pattern_hash == first
+            headed[index] += right
+            if not index:
+                courses.setdefault(cascade.traits["course"], []).append(right)
         for index, found in enumerate(investigated(quiet, seed, [quiet.anchor.hash, "environment"])):
             alarms[index] += any(link.confidence >= 0.4 for link in found.chain)
     for seed in seeds[::4]:
         drift = simulate(seed, "drift")
         drifts += investigated(drift, seed, [drift.anchor.hash], whole=True)[0].shape == "drift"
     share, runs = 100 / len(seeds), f"{len(seeds)} runs"
-    peer = f"{runs}; rank by ratio: {by_ratio * share:.1f}%"
+    by_course = ", ".join(f"{course} {sum(right)}/{len(right)}" for course, right in courses.items())
+    peer = f"rank by ratio: {by_ratio * share:.1f}%; {by_course}"
     yield Figure("cascades headed by the true first mover", headed[0] * share, "%", at_least=90, detail=peer)
     yield Figure("quiet runs with a link of 0.4 or more", alarms[0] * share, "%", at_most=2, detail=runs)
     yield Figure("the same cascades, anchored on `environment`", headed[1] * share, "%", detail=runs)

@@ -63,10 +63,10 @@ def write_week(state: Path) -> None:
             bucket(hour, HOUR)
 
 
-def timed(state: Path, seconds: int, *command: str) -> tuple[float, dict]:
+def timed(state: Path, seconds: int, *command: str, repeats: int = 1) -> tuple[float, dict]:
     flags = ["--state", str(state), "--from", iso(END - seconds), "--to", iso(END), "--json"]
     costs = []
-    for _ in range(2):
+    for _ in range(repeats):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         done = subprocess.run(
             [sys.executable, "-m", "linestamp", *command, *flags], capture_output=True, check=True
@@ -84,7 +84,7 @@ def run(inputs: Inputs) -> Iterator[Figure]:
         (state / "done").touch()
     yield Figure("size of the history", (state / stored.FILE_NAME).stat().st_size / 1e6, "MB")
     for span, seconds in (("an hour", HOUR), ("a day", DAY), ("the week", 7 * DAY)):
-        cost, data = timed(state, seconds, "top")
+        cost, data = timed(state, seconds, "top", repeats=2)
         yield Figure(
             f"top_patterns over {span}", cost, "s", at_most=1, detail=f"{data['total_patterns']:,} patterns"
         )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -15,6 +16,7 @@ Price = Annotated[
     "What the log backend charges for a GB. Without one, money is null.",
 ]
 ERRORS = ("ERROR", "FATAL")
+_LEVELS = dict(Level.__members__)
 WITHHELD = ("offloaded", "dropped")
 KEPT = ("passed", "compacted", "tiered")
 
@@ -33,11 +35,11 @@ class Volume(Struct, gc=False):
 
     def split(self, label: str) -> dict[str, "Volume"]:
         """By the values of one label, largest first."""
-        parts: dict[str, Volume] = {}
-        for row in self.rows:
-            value = getattr(row, label)
-            (parts.get(value) or parts.setdefault(value, Volume())).add(row)
-        return dict(sorted(parts.items(), key=lambda part: (-part[1].bytes, part[0])))
+        groups: dict[str, list[Row]] = {}
+        for value, row in zip(map(attrgetter(label), self.rows), self.rows, strict=True):
+            groups.setdefault(value, []).append(row)
+        parts = [(value, volume_of(groups[value])) for value in sorted(groups)]
+        return dict(sorted(parts, key=lambda part: -part[1].bytes))
 
     def chief(self, label: str) -> str:
         """The value of a label that has the most bytes."""
@@ -48,16 +50,14 @@ class Volume(Struct, gc=False):
 
     @property
     def worst_level(self) -> Level:
-        return max(
-            (Level.__members__.get(row.severity, Level.UNKNOWN) for row in self.rows), default=Level.UNKNOWN
-        )
+        return max((_LEVELS.get(row.severity, Level.UNKNOWN) for row in self.rows), default=Level.UNKNOWN)
 
 
 def volume_of(rows: Iterable[Row]) -> Volume:
-    volume = Volume()
+    rows, events, size, emitted = list(rows), 0, 0, 0
     for row in rows:
-        volume.add(row)
-    return volume
+        events, size, emitted = events + row.events, size + row.bytes, emitted + row.emitted_bytes
+    return Volume(rows, events, size, emitted)
 
 
 def price_of(settings: Settings, given: float | None) -> float | None:

@@ -9,7 +9,7 @@ _LEAST_CYCLES = 4
 _LEAST_LIKENESS = 0.35
 """The correlation of a pattern with itself one period later, above what it has within a period."""
 _NEIGHBOURS = (-4, -3, -2, -1, 1, 2, 3, 4)
-_MOST_PATTERNS = 500
+_MOST_PATTERNS = 300
 _LEAST_MEAN = 0.5
 """Events in a bucket. Rarer patterns are reported by their exact counts."""
 

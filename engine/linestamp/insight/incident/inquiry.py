@@ -17,7 +17,7 @@ from linestamp.meter.source import Scope, Window
 from linestamp_symbols.model import Level
 
 _BEFORE_SECONDS, _AFTER_SECONDS = 2 * HOUR, HOUR
-_POINTS = 1_500
+_POINTS, _FEWEST_POINTS, _CELLS = 1_500, 300, 2_000_000
 _ZOOMS = 2
 _SYMPTOMS_TRIED = 3
 
@@ -49,7 +49,10 @@ class Inquiry:
             Window(window.start - max(_BEFORE_SECONDS, window.seconds // 2), window.end)
         )
         self._span = watched or window
-        self.timeline = read_timeline(look, self._span, look.step_for(self._span, _POINTS), scope)
+        # A long window is only scanned for where to look closely, so with many patterns it can be coarse.
+        affordable = max(_FEWEST_POINTS, min(_POINTS, _CELLS // max(1, len(levels))))
+        points = _POINTS if self._span.seconds <= _BEFORE_SECONDS + _AFTER_SECONDS + HOUR // 2 else affordable
+        self.timeline = read_timeline(look, self._span, look.step_for(self._span, points), scope)
         self._first, self._end = self.timeline.block_at(window.start), self.timeline.block_at(window.end)
 
     @property

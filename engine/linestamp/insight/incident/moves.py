@@ -26,6 +26,7 @@ _CHANCE = 3.5
 _LEAST_NOVELTY = 1.15
 _ALIKE = 0.6
 _RAMP = 4
+_MANY_PATTERNS = 1_000
 
 
 class Move(Struct, gc=False):
@@ -53,20 +54,24 @@ class Scanner:
     def __init__(self, blocks: Floats, settled: int) -> None:
         """The first `settled` blocks give each pattern's usual level and noise."""
         self.blocks = blocks
+        self._restless = _restless_rows(blocks)
+        self.dispersion = np.ones((len(blocks), 1), np.float32)
+        blocks = blocks[self._restless]
         early = blocks[:, : max(settled, min(BEFORE, blocks.shape[1] // 3), 2)]
         steps = abs(np.diff(np.sqrt(early + 0.375), axis=1))
-        self.dispersion = np.maximum(1, 2.1 * np.median(steps, axis=1, keepdims=True))
+        self.dispersion[self._restless] = dispersion = np.maximum(
+            1, 2.1 * np.median(steps, axis=1, keepdims=True)
+        )
         middle = np.median(early, axis=1, keepdims=True)
-        reach = 3 * self.dispersion * np.sqrt(middle + 0.5)
+        reach = 3 * dispersion * np.sqrt(middle + 0.5)
         clipped = blocks.clip(middle - reach, middle + reach)
         usual = clipped[:, : early.shape[1]].mean(axis=1, keepdims=True)
-        self.usual = usual[:, 0]
         self._views = list(self._contrasts(clipped, usual))
 
     def _contrasts(self, clipped: Floats, usual: Floats) -> Iterator[tuple[int, NDArray[np.intp], Floats]]:
         """For each view: its length, the rows that have any notable contrast, and their contrasts."""
-        total = self.blocks.shape[1]
-        for is_clipped, values in ((False, self.blocks), (True, clipped)):
+        total, dispersion = self.blocks.shape[1], self.dispersion[self._restless]
+        for is_clipped, values in ((False, self.blocks[self._restless]), (True, clipped)):
             sums = np.zeros((len(values), total + 1))
             np.cumsum(values, axis=1, dtype=np.float64, out=sums[:, 1:])
             spans = np.arange(total).clip(1, BEFORE)
@@ -81,10 +86,12 @@ class Scanner:
                 )
                 contrast *= (2 / np.sqrt(1 / length + 1 / spans[:last])).astype(np.float32)
                 contrast[:, :LEAST_BEFORE] = 0
-                rows = np.flatnonzero(
-                    abs(contrast).max(axis=1) > _CHANCE * _LEAST_NOVELTY * self.dispersion[:, 0]
+                rows = np.flatnonzero(abs(contrast).max(axis=1) > _CHANCE * _LEAST_NOVELTY * dispersion[:, 0])
+                yield (
+                    length,
+                    self._restless[rows],
+                    np.pad(contrast[rows] / dispersion[rows], ((0, 0), (0, length - 1))),
                 )
-                yield length, rows, np.pad(contrast[rows] / self.dispersion[rows], ((0, 0), (0, length - 1)))
 
     def moves(self, zone: Mask, echoes: Sequence[int] | None, *, least: float = _LEAST_NOVELTY) -> list[Move]:
         """The novel moves that start in `zone`.
@@ -188,6 +195,19 @@ class Scanner:
             float(np.minimum(during, 2 * middle + 5 if middle > base or sign < 0 else during).mean()),
             lasted,
         )
+
+
+def _restless_rows(blocks: Floats) -> NDArray[np.intp]:
+    """Among thousands of patterns, most never stray from their mean by more than counting noise."""
+    if len(blocks) <= _MANY_PATTERNS:
+        return np.arange(len(blocks))
+    restless, mean = np.zeros(len(blocks), bool), blocks.mean(axis=1)
+    for size, enough in ((1, 3.7), (4, 3.2), (16, 2.8)):
+        if whole := blocks.shape[1] // size * size:
+            sums = np.add.reduceat(blocks[:, -whole:], np.arange(0, whole, size), axis=1)
+            for extreme in (sums.max(axis=1), sums.min(axis=1)):
+                restless |= 2 * abs(np.sqrt(extreme + 0.375) - np.sqrt(mean * size + 0.375)) > enough
+    return np.flatnonzero(restless)
 
 
 def median(values: Floats) -> float:

@@ -10,6 +10,7 @@ from linestamp.insight.incident.timeline import Timeline
 from linestamp_symbols.model import Level
 
 _LEAST_EVENTS = 3
+_CELLS = 300_000
 # Log-likelihood ratios. The bar for an error is lower: missing one costs more than a needless mention.
 _SURE, _SURE_OF_ERROR = 10, 4
 
@@ -37,16 +38,16 @@ def find_stirrings(
         counts[:, first:].sum(axis=1) >= _LEAST_EVENTS
     )
     sums = np.cumsum(counts[rare], axis=1, dtype=float)
-    splits = np.arange(max(first, lead_in), end)
+    splits = np.arange(max(first, lead_in), end, 1 + len(sums) * (end - first) // _CELLS)
     if not len(splits):
         return []
     before, after = sums[:, splits - 1], sums[:, -1:] - sums[:, splits - 1]
     old, new, flat = before / splits, after / (end - splits), sums[:, -1:] / end
     evidence = before * np.log(np.maximum(old, 1e-12) / flat) + after * np.log(np.maximum(new, 1e-12) / flat)
     evidence[(new <= 2 * old) | (old > BASELINE_GUARD * seconds) | (after < _LEAST_EVENTS)] = 0
-    found = []
+    found, strongest = [], np.argmax(evidence, axis=1).tolist()
     for index, row in enumerate(np.array(rows)[rare].tolist()):
-        best, error = int(np.argmax(evidence[index])), levels[row] >= Level.ERROR
+        best, error = strongest[index], levels[row] >= Level.ERROR
         if (
             evidence[index, best] >= (_SURE_OF_ERROR if error else _SURE)
             and new[index, best] > NOISE_FLOOR * seconds
