@@ -18,8 +18,9 @@ from linestamp_symbols.model import Level
 
 _BEFORE_SECONDS, _AFTER_SECONDS = 2 * HOUR, HOUR
 _POINTS, _FEWEST_POINTS, _CELLS = 1_500, 300, 2_000_000
-_ZOOMS = 2
 _SYMPTOMS_TRIED = 3
+_CLEAR_SIZE = 0.7
+"""A move that doubles or halves a rate even in coarse buckets is no daily swing."""
 
 
 class Acute(Struct):
@@ -77,8 +78,10 @@ class Inquiry:
         )
         blocks = [symptom.move.block for symptom in symptoms[:1]]
         blocks += [max(1, self._first) + int(np.argmax(jumps.max(axis=0)))] if jumps.size else []
+        if symptoms and symptoms[0].move.size < _CLEAR_SIZE:
+            blocks.reverse()
         tried: list[Window] = []
-        for block in blocks[:_ZOOMS]:
+        for block in blocks:
             margin = max(2 * timeline.block_seconds, 900)
             around = Window(
                 max(look.window.start, timeline.time_of(block) - margin),

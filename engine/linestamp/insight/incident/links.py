@@ -24,7 +24,7 @@ _REACH_SECONDS = 900
 """The furthest that a chain may reach back."""
 _GRADUAL_SECONDS = 600
 _LASTING_SECONDS = 420
-_TIMED = 300
+_TIMED = 150
 _TELLING_SIZE = 0.5
 """A busy pattern can shift by less than this for many harmless reasons."""
 _PLAUSIBLE = 0.1

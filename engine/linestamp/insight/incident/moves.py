@@ -27,6 +27,7 @@ _LEAST_NOVELTY = 1.15
 _ALIKE = 0.6
 _RAMP = 4
 _MANY_PATTERNS = 1_000
+_MOST_IN_A_VIEW = 80
 
 
 class Move(Struct, gc=False):
@@ -93,7 +94,14 @@ class Scanner:
                     np.pad(contrast[rows] / dispersion[rows], ((0, 0), (0, length - 1))),
                 )
 
-    def moves(self, zone: Mask, echoes: Sequence[int] | None, *, least: float = _LEAST_NOVELTY) -> list[Move]:
+    def moves(
+        self,
+        zone: Mask,
+        echoes: Sequence[int] | None,
+        *,
+        least: float = _LEAST_NOVELTY,
+        among: Sequence[int] | None = None,
+    ) -> list[Move]:
         """The novel moves that start in `zone`.
 
         A move is held against all earlier times. With `echoes` it is held against later ones too, except that
@@ -101,6 +109,9 @@ class Scanner:
         """
         found: dict[tuple[int, int], list[Move]] = {}
         for length, rows, contrasts in self._views:
+            if among is not None:
+                wanted = np.isin(rows, among)
+                rows, contrasts = rows[wanted], contrasts[wanted]
             for sign in (1, -1):
                 for move in self._first_large(sign * contrasts, rows, sign, length, zone, echoes, least):
                     found.setdefault((move.row, sign), []).append(move)
@@ -145,7 +156,8 @@ class Scanner:
         earlier = np.where(blocks <= onsets[:, None] - length - _RAMP, contrasts, 0).max(
             axis=1, initial=_CHANCE
         )
-        for index in np.flatnonzero(peaks >= least * earlier):
+        novel = np.flatnonzero(peaks >= least * earlier)
+        for index in np.sort(novel[np.argsort(earlier[novel] / peaks[novel])[:_MOST_IN_A_VIEW]]):
             row, onset, own = int(rows[notable[index]]), int(onsets[index]), contrasts[index]
             if own[max(0, onset - _RAMP) : onset + _RAMP + 1].max() > peaks[index]:
                 continue  # the flank of a move outside the zone

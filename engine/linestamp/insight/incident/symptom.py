@@ -36,13 +36,8 @@ def find_symptoms(
     """The sudden moves of these rows that touch the window, the most alarming first."""
     blocks = np.arange(timeline.length)
     first, end = timeline.block_at(window.start), timeline.block_at(window.end + timeline.block_seconds - 1)
-    wanted = set(rows)
     for start in (first, timeline.block_at(window.start - _ALREADY_UNDER_WAY_SECONDS)):
-        moves = [
-            move
-            for move in scanner.moves((blocks >= start) & (blocks < end), None, least=_LEAST_NOVELTY)
-            if move.row in wanted
-        ]
+        moves = scanner.moves((blocks >= start) & (blocks < end), None, least=_LEAST_NOVELTY, among=rows)
         moves.sort(key=lambda move: -move.novelty * min(move.lasted, BEFORE))
         symptoms = [symptom for move in moves[:_CONSIDERED] if (symptom := symptom_of(timeline, move))]
         symptoms.sort(key=lambda symptom: -_alarm(timeline, symptom, levels[symptom.move.row]))

@@ -10,6 +10,7 @@ from linestamp.meter.source import Floats, Scope, Window
 
 BLOCK_SECONDS = 30
 """Moves are found in blocks of about this size, and then timed on the buckets themselves."""
+_FINE_SECONDS = 60
 
 
 class Timeline:
@@ -43,11 +44,16 @@ def read_timeline(look: Survey, window: Window, step: int, scope: Scope) -> Time
     shares = look.watched_shares(margin, step)
     # Watching starts and stops somewhere inside a bucket, so the neighbours of a gap are suspect too.
     whole = (shares[1:-1] > 0.95) & (shares[:-2] > 0) & (shares[2:] > 0)
+    if (
+        step > _FINE_SECONDS
+    ):  # the latest coarse bucket is rarely whole, and is where an incident is likeliest
+        whole = shares[1:-1] >= _FINE_SECONDS / step
     kept = np.flatnonzero(whole)
     if not len(kept):
         return Timeline(window.start, step, [], np.zeros((0, 0)))
     first, last = int(kept[0]), int(kept[-1]) + 1
     grid = look.source.grid(Window(window.start + first * step, window.start + last * step), step, scope)
+    grid.values /= np.where(whole, shares[1:-1], 1)[first:last]
     for start, end in np.flatnonzero(np.diff(np.r_[0, ~whole[first:last], 0])).reshape(-1, 2):
         grid.values[:, start:end] = grid.values[:, max(0, start - 30) : start].mean(axis=1, keepdims=True)
     even_out(grid.values)
