@@ -10,26 +10,16 @@ here, run against the large library. Linux is left out where the library has PAM
 """
 
 import csv
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from benchmarks import corpus
 from benchmarks.harness import Figure, Inputs
+from benchmarks.suites.shapes import scores
 from linestamp import Stamp, Stamper, Statement
 
 SOURCES = {"Zookeeper": "zookeeper-3.4.5", "OpenSSH": "openssh-6.6p1", "OpenStack": "nova-14.0.0"}
 PAM = "pam-1.1.8"
-
-
-def grouping_accuracy(found: Sequence[Hashable], truth: Sequence[Hashable]) -> float:
-    def groups(keys: Sequence[Hashable]) -> set[frozenset[int]]:
-        members = defaultdict(set)
-        for number, key in enumerate(keys):
-            members[key].add(number)
-        return set(map(frozenset, members.values()))
-
-    return sum(map(len, groups(found) & groups(truth))) / len(truth)
 
 
 def is_at(statement: Statement, label: str) -> bool:
@@ -65,7 +55,7 @@ def run(inputs: Inputs) -> Iterator[Figure]:
         wrong = sum(not is_at(statement, label) for statement, label in pairs if statement)
         named = [statement is not None for statement, label in pairs if label]
         yield Figure(
-            f"{name}: GA", grouping_accuracy([each.pattern_hash for each in found], truth), at_least=0.99
+            f"{name}: GA", scores([each.pattern_hash for each in found], truth)[0], at_least=0.99
         )
         yield Figure(f"{name}: lines given a wrong statement", wrong, at_most=0)
         yield Figure(f"{name}: labelled lines covered", 100 * sum(named) / len(named), "%", at_least=99)

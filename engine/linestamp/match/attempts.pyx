@@ -12,7 +12,9 @@ from linestamp.match.index cimport Index, may_hold, place_of
 from linestamp.match.keys cimport name_key
 from linestamp.match.line cimport MAX_STARTS, PADDING, Line
 from linestamp.match.texts cimport DISTINCTIVE
-from linestamp.match.twins cimport SAME_FUNCTION, SAME_LOGGER, SAME_PACKAGE, Clues, Sources, gather_clues, weigh
+from linestamp.match.twins cimport (
+    SAME_FUNCTION, SAME_LOGGER, SAME_PACKAGE, Clues, Sources, gather_clues, weigh,
+)
 from linestamp.match.verify cimport NOWHERE
 
 
@@ -74,13 +76,15 @@ cdef inline const Fit* choose_by_plain_name(
     if name.size and may_hold(index, name_key(name)):
         rest = skip_blanks(next_blank(name.data), end)
         if rest < end:
-            named, tried = choose_as_named(index, sources, line, search, identity, name, rest - line.body), True
+            tried = True
+            named = choose_as_named(index, sources, line, search, identity, name, rest - line.body)
     while had_fits and named == NULL and at and fields < NAMING_FIELDS and not line.logger.size:
         at -= 1
         if line.starts[at] < line.message:
             name, fields = word_at(line, line.starts[at]), fields + 1
             if name.size and may_hold(index, name_key(name)):
-                named, tried = choose_as_named(index, sources, line, search, identity, name, line.message), True
+                tried = True
+                named = choose_as_named(index, sources, line, search, identity, name, line.message)
     if named != NULL or not tried:
         return named if tried else fit
     if had_fits:

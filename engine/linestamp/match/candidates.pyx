@@ -34,7 +34,7 @@ cdef int64_t BUDGET_BASE = limits.SEARCH_BUDGET_BASE, BUDGET_PER_BYTE = limits.S
 
 
 cdef uint32_t count_lead(const Line* line, uint32_t end) noexcept nogil:
-    """The words from the first one of prose up to `end`. Too many, if `end` lies in a field's quoted value."""
+    """The words from the first one of prose up to `end`. Too many, if `end` lies in a quoted value."""
     cdef const uint8_t* word = line.body + line.starts[line.start_count - 1]
     cdef const uint8_t* limit = line.body + end
     cdef const uint8_t* sign
@@ -140,7 +140,8 @@ cdef inline void try_grams(const Index* index, Search* search, const uint8_t* wo
 
 
 cdef inline size_t sift_words(
-    Sieve sieve, const uint8_t* data, const uint8_t* end, const uint8_t** words, size_t count, uint64_t* signature
+    Sieve sieve, const uint8_t* data, const uint8_t* end, const uint8_t** words, size_t count,
+    uint64_t* signature,
 ) noexcept nogil:
     """Append the words that pass. No branch depends on a probe, so their loads overlap."""
     cdef const uint8_t* word

@@ -114,7 +114,9 @@ cdef Fit* by_the_logger(const Sources* sources, const Clues* clues, Search* sear
     cdef Fit* named = NULL
     cdef Fit* fit
     cdef uint32_t at
-    if naming(best) or not clues.logger.size or not sources.origins[best.member.statement].flags & KNOWS_LOGGER:
+    if naming(best) or not clues.logger.size:
+        return best
+    if not sources.origins[best.member.statement].flags & KNOWS_LOGGER:
         return best
     for at in range(search.count):
         fit = search.fits + at

@@ -40,7 +40,8 @@ from linestamp.match.verify cimport NOWHERE
 from linestamp.errors import LinestampError
 
 Reading = namedtuple(
-    "Reading", "pattern_hash label statement severity time_ns service template variables candidates role stream"
+    "Reading",
+    "pattern_hash label statement severity time_ns service template variables candidates role stream",
 )
 Weighed = namedtuple("Weighed", "statement verdict evidence distinctive")
 Trace = namedtuple("Trace", "body starts message severity logger function file file_line weighed")

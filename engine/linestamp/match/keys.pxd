@@ -1,4 +1,4 @@
-"""The keys that texts are filed under and that lines are probed for. Both sides must agree, so both use these.
+"""The keys that texts are filed under and that lines are probed for. Both sides use these.
 
 - An *opening* is the first 4, 8, 16 or 24 bytes of a text. It is probed where a message may start.
 - A *gram* is the 4 or 8 bytes from the start of a word. It is probed at every word.

@@ -112,10 +112,10 @@ cdef class Table:
             by_scope = {}
             for number in numbers:
                 by_scope.setdefault(statements[number].site.scope, []).append(number)
-            for numbers in by_scope.values():
-                self.add_text(spelling, numbers, statements)
+            for in_scope in by_scope.values():
+                self.add_text(spelling, in_scope, statements)
                 keys = set()
-                for number in numbers:
+                for number in in_scope:
                     keys |= name_keys(&self.sources, self.sources.origins + <size_t>number)
                 names.append(keys)
         pad(&self.records)

@@ -50,10 +50,14 @@ cdef inline bint is_logger(const Clues* clues, Span name) noexcept nogil:
 
 
 cdef inline bint is_within(Span name, Span package) noexcept nogil:
-    return 0 < package.size < name.size and is_separator(name.data[package.size]) and span_starts(name, package)
+    if not 0 < package.size < name.size:
+        return False
+    return is_separator(name.data[package.size]) and span_starts(name, package)
 
 
-cdef uint32_t logger_evidence(const Sources* sources, const Origin* origin, const Clues* clues) noexcept nogil:
+cdef uint32_t logger_evidence(
+    const Sources* sources, const Origin* origin, const Clues* clues
+) noexcept nogil:
     cdef Span scope = name_at(sources, origin.scope), logger = name_at(sources, origin.logger)
     cdef Span outer = outer_class(scope), printed = clues.line.logger
     if is_logger(clues, outer):
@@ -69,7 +73,8 @@ cdef uint32_t logger_evidence(const Sources* sources, const Origin* origin, cons
     if logger.size == 0 and is_within(scope, printed):
         return SAME_PACKAGE
     if origin.flags & BORROWS_LOGGER:
-        return SAME_PACKAGE * (is_within(printed, before_part(outer, last_part(outer))) or span_is(printed, "root"))
+        if is_within(printed, before_part(outer, last_part(outer))) or span_is(printed, "root"):
+            return SAME_PACKAGE
     return 0
 
 

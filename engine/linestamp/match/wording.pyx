@@ -113,14 +113,15 @@ cdef Py_ssize_t find_prose(bytes spelling):
     cdef const uint8_t* data = spelling
     cdef Py_ssize_t at, start = 0, depth = 0
     cdef uint8_t byte
+    cdef bint goes_on
     for at in range(len(spelling)):
         byte = data[at]
         depth += (byte in b"[(") - (depth > 0 and byte in b"])")
         if is_word(byte) and byte < 0x80 or (byte in b"()" and at > start):
             continue
-        if not depth and (byte >= 0x80 or (at > start and (byte == c"=" or byte == c" " and is_lower(data[at + 1])))):
-            if spelling[start:at].lower() not in LEVEL_WORDS:
-                return start
+        goes_on = at > start and (byte == c"=" or byte == c" " and is_lower(data[at + 1]))
+        if not depth and (goes_on or byte >= 0x80) and spelling[start:at].lower() not in LEVEL_WORDS:
+            return start
         start = at + 1
     return len(spelling)
 
