@@ -130,7 +130,7 @@ def test_a_short_statement_needs_its_name(template, message, header, covered):
     assert stamper_of(short).stamp(f"{STAMP} {header} {message}").covered == covered
 
 
-@pytest.mark.parametrize("header", ["INFO {}", "[INFO] {}:", "INFO [{}]", "INFO [main] {}"])
+@pytest.mark.parametrize("header", ["INFO {}", "[INFO] {}:", "INFO [{}]", "{} INFO", "INFO [main] {}"])
 def test_a_plain_word_is_a_logger_where_the_library_says_so(header):
     stamper = stamper_of("Saved {}", "{} pauses reading")
     for message, value in {"Saved c81": "c81", "<a b c d> pauses reading": "<a b c d>"}.items():

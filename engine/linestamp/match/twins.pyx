@@ -110,7 +110,7 @@ cdef uint32_t weigh(const Sources* sources, const Member* member, const Clues* c
     if line.file_line and origin.line <= line.file_line <= origin.end_line:
         if evidence & (SAME_FILE if clues.file_name.size else SAME_LOGGER):
             evidence |= SAME_LINE
-    if ends_with_part(name_at(sources, origin.function), clues.function):
+    if clues.function.size and ends_with_part(name_at(sources, origin.function), clues.function):
         evidence |= SAME_FUNCTION
     if line.service.size and is_of_service(sources, origin, line.service):
         evidence |= SAME_SERVICE
