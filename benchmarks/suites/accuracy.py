@@ -54,9 +54,7 @@ def run(inputs: Inputs) -> Iterator[Figure]:
         pairs = [(stamp.statement, row["statement"]) for stamp, row in zip(found, labels, strict=True)]
         wrong = sum(not is_at(statement, label) for statement, label in pairs if statement)
         named = [statement is not None for statement, label in pairs if label]
-        yield Figure(
-            f"{name}: GA", scores([each.pattern_hash for each in found], truth)[0], at_least=0.99
-        )
+        yield Figure(f"{name}: GA", scores([each.pattern_hash for each in found], truth)[0], at_least=0.99)
         yield Figure(f"{name}: lines given a wrong statement", wrong, at_most=0)
         yield Figure(f"{name}: labelled lines covered", 100 * sum(named) / len(named), "%", at_least=99)
         yield foreign_figure(name, stamper, [log for log in logs if log.stem != name])
