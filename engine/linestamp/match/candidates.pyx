@@ -2,7 +2,7 @@
 
 from libc.stdint cimport UINT32_MAX, UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
 
-from linestamp.codec.simd cimport lowest_bit
+from linestamp.codec.simd cimport load32, lowest_bit
 from linestamp.codec.span cimport Span
 from linestamp.match.chars cimport closing_quote, find_either, skip_blanks
 from linestamp.match.index cimport Entry, Index, Sieve, may_hold, passes, row_of, text_at
@@ -115,8 +115,9 @@ cdef inline void try_key(const Index* index, Search* search, uint32_t key, uint3
     cdef const Entry* entry = index.entries + bucket[0]
     cdef const Entry* end = index.entries + bucket[1]
     cdef uint64_t signature = search.signature
+    cdef const uint8_t* data = search.scan.line.body + place
     while entry != end:
-        if is_wanted(entry, key, signature):
+        if is_wanted(entry, key, signature) and load32(data + entry.sample_offset) == entry.sample:
             try_hit(search, text_at(index, entry.text), place)
         entry += 1
 

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from linestamp.codec.buffer cimport Buffer
 from linestamp.match.keys cimport long_gram, short_gram
@@ -9,6 +9,9 @@ cdef struct Entry:
     uint32_t key
     uint32_t text  # see `text_at`
     uint64_t signature
+    # Four more bytes of the key's fragment, which rule most texts out before their record is fetched.
+    uint32_t sample
+    int32_t sample_offset  # from the key; within a line's padding
 
 
 # Says in one load whether a key may start at a place: its first four bytes pick a row, and its first eight a

@@ -4,7 +4,7 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 
 from linestamp.codec.buffer cimport Buffer, buffer_check, buffer_free, buffer_init, buffer_write
-from linestamp.codec.simd cimport lowest_bit
+from linestamp.codec.simd cimport load32, lowest_bit
 from linestamp.match.keys cimport (
     OPENING_STEPS,
     long_gram,
@@ -14,6 +14,7 @@ from linestamp.match.keys cimport (
     word_bit,
     word_starts,
 )
+from linestamp.match.line cimport PADDING
 from linestamp.match.texts cimport (
     DISTINCTIVE,
     END,
@@ -143,6 +144,14 @@ cdef void admit(Sieve sieve, const Survey* survey) noexcept:
     row_of(sieve, data)[0] |= UINT32_MAX if is_short else 1U << column_of(data)
 
 
+cdef void take_sample(Entry* entry, const Survey* survey) noexcept:
+    """From the end of the fragment that is farther from the key."""
+    cdef int before = survey.place, after = survey.fragment.size - 4 - before
+    cdef int farthest = PADDING - 8
+    entry.sample_offset = min(after, farthest) if after - 4 >= before else -min(before, farthest)
+    entry.sample = load32(fragment_bytes(survey.fragment) + before + entry.sample_offset)
+
+
 cdef Sieve new_sieve(size_t rows) except *:
     cdef uint32_t shift = shift_for(rows)
     return Sieve(<uint32_t*>zeroes(slots_for(shift), sizeof(uint32_t)), shift)
@@ -163,8 +172,9 @@ cdef int choose_keys(Index* index, const Buffer* records, list names, Buffer* en
         for number, name_keys in enumerate(names):
             let_others_run(number)
             survey_text(&survey, text)
-            entry = Entry(survey.key, place_of(index, text), survey.signature)
+            entry = Entry(survey.key, place_of(index, text), survey.signature, 0, 0)
             if name_keys is None:
+                take_sample(&entry, &survey)
                 buffer_write(entries, &entry, sizeof(Entry))
                 (<Text*>text).key_fragment = <const uint8_t*>survey.fragment - <const uint8_t*>text
                 (<Text*>text).key_place = survey.place
