@@ -17,6 +17,7 @@ from linestamp.meter.deltas import Deltas
 from linestamp.meter.history import History, ReplayHistory
 from linestamp.meter.history_format import DAY
 from linestamp.settings import Settings
+from linestamp.status import Status, write_status
 from tests.support.histories import START, Kind, hash_of, write_history
 from tests.support.programs import linestamp
 
@@ -115,6 +116,11 @@ def test_time_that_nobody_watched_is_neither_a_fall_nor_a_saving(tmp_path):
     saved = savings(settings, **window)
     assert (saved.data.saved_bytes, saved.data.watched_percent) == (-600 * 25, 50)
     assert top_patterns(settings, from_=(now - 300) * 1000, to=now * 1000).data.status == "empty"
+
+
+def test_a_sidecar_that_has_only_just_started_is_empty_and_not_unconfigured(tmp_path):
+    write_status(tmp_path, Status())
+    assert top_patterns(Settings(state=tmp_path)).data.status == "empty"
 
 
 def test_savings_are_net_of_stamps_templates_and_storage(tmp_path):

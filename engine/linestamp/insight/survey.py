@@ -17,6 +17,7 @@ from linestamp.meter.history_format import DAY, FILE_NAME
 from linestamp.meter.history_reader import EmbeddedSource
 from linestamp.meter.source import Source, Window
 from linestamp.settings import Settings
+from linestamp.status import STATUS_FILE
 
 From = Annotated[
     str | int | None,
@@ -42,7 +43,9 @@ def period_of(window: Window) -> Period:
 
 
 def has_history(settings: Settings) -> bool:
-    return bool(settings.prometheus) or (settings.state / FILE_NAME).exists()
+    return bool(settings.prometheus) or any(
+        (settings.state / name).exists() for name in (FILE_NAME, STATUS_FILE)
+    )
 
 
 def open_source(settings: Settings) -> Source:

@@ -78,16 +78,18 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
 
 
 def open_for_reading(path: Path) -> sqlite3.Connection:
-    """One snapshot of the file."""
-    # With no write-ahead log there is no writer, and a folder that is not ours has no room for its index.
-    at_rest = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    mode = "immutable=1" if at_rest else "mode=ro"
-    database = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, timeout=30)
-    database.execute("BEGIN")
-    if version_of(database, path) == 0:
+    """One snapshot of the file; an empty one if the sidecar has yet to write it."""
+    if path.exists():
+        # With no write-ahead log there is no writer, and a folder that is not ours has no room for its index.
+        at_rest = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        mode = "immutable=1" if at_rest else "mode=ro"
+        database = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, timeout=30)
+        database.execute("BEGIN")
+        if version_of(database, path):
+            return database
         database.close()
-        database = sqlite3.connect(":memory:")
-        database.executescript(_SCHEMA)
+    database = sqlite3.connect(":memory:")
+    database.executescript(_SCHEMA)
     return database
 
 
