@@ -97,6 +97,10 @@ def test_a_file_that_was_not_read_is_never_clear(check):
     assert "UTF-8" in data.unread[0]
 
 
+def test_an_empty_export_is_not_clear(check):
+    assert check("\n").verdict == "unverifiable"
+
+
 def test_with_no_deployment_a_line_supplies_the_text(tmp_path):
     settings, line = (
         Settings(state=tmp_path / "none"),

@@ -131,7 +131,7 @@ def _texts(paths: Sequence[Path], result: Scan) -> Iterator[tuple[Path, str]]:
         if "\0" in text:
             result.unread.append(f"{path} (not UTF-8 text; unpack it or save it as UTF-8)")
             continue
-        result.files += 1
+        result.files += bool(text.strip())  # an export that failed must not read as clear
         text = _UNICODE_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
         yield path, _ENTITY.sub(lambda found: html.unescape(found[0]), text)
 
