@@ -10,7 +10,7 @@ from linestamp.settings import FIELDS, load_settings
 @pytest.fixture
 def config(tmp_path):
     path = tmp_path / "linestamp.toml"
-    text = 'max_series = 1\nspool_mb = 1\nmemory_mb = 1\nlibrary = "a.lsl"\narchive = "kept"\n'
+    text = 'max_series = 1\nspool_mb = 1\nmemory_mb = 1\nlibrary = "a.lib"\narchive = "kept"\n'
     text += '[environments.eu]\narchive = "s3://eu/logs"\n'
     path.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     return path
@@ -26,7 +26,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(config, monkeypatch):
 
 def test_paths_are_relative_to_the_file_and_an_environment_overrides(config):
     settings = load_settings(config)
-    assert (settings.library, settings.archive) == ((config.parent / "a.lsl",), str(config.parent / "kept"))
+    assert (settings.library, settings.archive) == ((config.parent / "a.lib",), str(config.parent / "kept"))
     assert load_settings(config, environment="eu").archive == "s3://eu/logs"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.codec.zstd import zstd
 from linestamp.insight.retriever_query import retriever_query
 from linestamp.insight.retriever_series import retriever_series

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.meter.deltas import Deltas, RuleDelta
 from linestamp.meter.history import History, ReplayHistory

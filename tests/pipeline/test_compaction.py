@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 from linestamp.rules.expand import Expander
 from linestamp.settings import Settings
 from linestamp.wire.json_lines import entries_to_json

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.pipeline.stream import Stream
 from linestamp.settings import Settings

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import Raw, msgpack
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.search.evaluator import Search
 from linestamp.search.syntax import SearchError
 from linestamp_symbols.identity import hash_text

@@ -1,7 +1,7 @@
 import pytest
 from msgspec import Raw
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from tests.support import fluent_bit as fb
 from tests.support.forward import wait_until
 from tests.support.programs import free_port, need

@@ -122,14 +122,14 @@ def test_a_library_reloads(start_sidecar, next_hop, tmp_path):
         (tmp_path / "shop.py").write_text(
             f"import logging\nlog = logging.getLogger()\nlog.info('{text} %s', cart)\n"
         )
-        linestamp("symbols", "build", tmp_path / "shop.py", "--out", tmp_path / "shop.lsl")
+        linestamp("symbols", "build", tmp_path / "shop.py", "--out", tmp_path / "shop.lib")
 
     build("the basket was emptied by")
-    sidecar = start_sidecar(library=tmp_path / "shop.lsl", forward=next_hop.url)
+    sidecar = start_sidecar(library=tmp_path / "shop.lib", forward=next_hop.url)
     (first,) = sidecar.samples("linestamp_library_info")
     build("the voucher was redeemed by")
     wait_until(lambda: sidecar.samples("linestamp_library_info") != [first])
-    (tmp_path / "shop.lsl").write_bytes(b"damaged")
+    (tmp_path / "shop.lib").write_bytes(b"damaged")
     sidecar.process.send_signal(signal.SIGHUP)
     wait_until(lambda: sidecar.metric("linestamp_reload_failed", file="library"))
     assert sidecar.send(["the voucher was redeemed by ann"])

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 
 
 class Trouble(Struct):

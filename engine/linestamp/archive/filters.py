@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 import quickjs
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.units import size_text
 

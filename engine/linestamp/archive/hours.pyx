@@ -7,7 +7,7 @@ from linestamp.codec.buffer cimport Buffer, buffer_bytes, buffer_free, buffer_wr
 from linestamp.codec.msgpack cimport skip_values
 from linestamp.codec.span cimport Span, span_end, span_of
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive.layout import HOUR_NS, STRAY_HOUR
 from linestamp.errors import LinestampError
 

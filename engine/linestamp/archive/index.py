@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive.bloom import build_filter, count_probes, gather_slice
 from linestamp.archive.tokens import TOKENIZER_VERSION
 from linestamp.errors import LinestampError

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.units import size_text

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 
 HOUR_NS = 3600 * 10**9
 MILLISECOND_NS = 10**6

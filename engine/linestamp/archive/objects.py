@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive.encoder import FrameEncoder, Lines
 from linestamp.archive.hours import HourSorter
 from linestamp.archive.index import SLICES, IndexBuilder

@@ -3,7 +3,7 @@
 import threading
 from typing import NamedTuple
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 
 EARLIEST_NS, LATEST_NS = -(2**63), 2**63 - 1
 

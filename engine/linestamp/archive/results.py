@@ -2,7 +2,7 @@
 
 import asyncio
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive.store import Store, StoreError
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive import layout
 from linestamp.archive.diagnostics import Diagnostics
 from linestamp.archive.evidence import evidence_for

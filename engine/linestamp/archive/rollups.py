@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 
 OTHER = "(other)"

@@ -8,7 +8,7 @@ success is left to an ordinary call, which knows about retries, redirects and er
 import time
 from typing import Any
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 
 URL_SECONDS = 600
 PARTIAL_CONTENT, NOT_FOUND = 206, 404

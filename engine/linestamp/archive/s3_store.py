@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack
 from functools import cache
 from typing import Any
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive.s3_ranges import SignedRanges
 from linestamp.archive.store import Location, Store, Stored, StoreError, shared_prefix
 

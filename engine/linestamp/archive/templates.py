@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Mapping
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive.store import Store
 
 TEMPLATE_ID = re.compile(r"[0-9A-Za-z]+")

@@ -25,7 +25,7 @@ def serve(settings: Settings) -> None:
 
     \b
     Example:
-      linestamp serve --library app.lsl --rules rules.toml --forward forward://127.0.0.1:24225
+      linestamp serve --library app.lib --rules rules.toml --forward forward://127.0.0.1:24225
     """
     from linestamp.sidecar import service
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.insight.in_force import SPARE_ERRORS
 from linestamp.insight.volumes import ERRORS, Volume, percent, volume_of
 from linestamp.meter.source import Row

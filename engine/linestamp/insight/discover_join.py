@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Struct, field
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.insight.envelope import Action, Data, Envelope, NotConfigured, answer
 from linestamp.insight.survey import From, Period, To, has_history, open_source, survey
 from linestamp.meter.deltas import OVERFLOW

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Struct, field
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.insight.catalog import Catalog
 from linestamp.insight.change import Baseline, Change, change_of, comparison_for

@@ -13,7 +13,7 @@ from pathlib import Path
 import ahocorasick
 from msgspec import Struct
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.insight.quotation import Message, Verdict
 from linestamp_symbols.model import Statement

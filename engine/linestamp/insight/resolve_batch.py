@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from linestamp import limits_lead as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.insight.envelope import Action, Data, Envelope, answer
 from linestamp.insight.proposal import Proposal, propose

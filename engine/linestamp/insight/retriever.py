@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 import uvloop
 from msgspec import Struct, field
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive.diagnostics import Diagnostics
 from linestamp.archive.matching import Query
 from linestamp.archive.preview import Preview

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.archive.preview import Preview
 from linestamp.archive.results import results_prefix
 from linestamp.archive.rollups import Rollups

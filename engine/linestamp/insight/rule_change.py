@@ -10,7 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.insight.envelope import NotConfigured
 from linestamp.insight.in_force import rule_file_of

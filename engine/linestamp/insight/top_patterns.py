@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.insight.catalog import Catalog
 from linestamp.insight.change import BASELINE_GUARD, Baseline, Change, change_of, comparison_for

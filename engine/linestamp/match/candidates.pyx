@@ -22,7 +22,7 @@ from linestamp.match.texts cimport LEADS_WITH_HOLE, SAYS_LEVEL, STARTS_WITH_NUMB
 from linestamp.match.twins cimport Clues
 from linestamp.match.verify cimport NOWHERE, Place, Scan, fits, fits_from, stands_at
 
-from linestamp import limits_statements as limits
+from linestamp import limits
 
 
 cdef enum:

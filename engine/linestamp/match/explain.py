@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from linestamp import limits_statements as limits
+from linestamp import limits
 from linestamp.match.inspector import Reading, Trace, Weighed
 from linestamp.match.matcher import Matcher
 from linestamp_symbols.model import Level, Statement, Wording

@@ -24,7 +24,7 @@ from linestamp.match.texts cimport (
     Text,
 )
 
-from linestamp import limits_statements as limits
+from linestamp import limits
 
 
 cdef enum:

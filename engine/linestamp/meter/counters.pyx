@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 from linestamp.meter.deltas import OUTCOMES, OVERFLOW, Deltas, RuleDelta, SeriesDelta
 from linestamp.meter.names import SeriesName
 from linestamp_symbols.model import Level

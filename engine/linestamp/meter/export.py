@@ -11,7 +11,7 @@ from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 from linestamp.meter.counters import Counters
 from linestamp.meter.names import LiveRule, RuleName, SeriesName
 

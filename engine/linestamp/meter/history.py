@@ -10,7 +10,7 @@ from typing import Self
 import msgspec
 import xxhash
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.meter import history_format as stored
 from linestamp.meter.deltas import Deltas

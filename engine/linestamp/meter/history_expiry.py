@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.meter.history_format import DAY, HOUR, LIVE, SECOND, STEPS
 
 

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.meter import history_format as stored
 from linestamp.meter.deltas import RuleDelta
 from linestamp.meter.history_format import DAY, FINE, HOUR, LIVE, SECOND, STEPS

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import httpx2
 import msgspec
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.settings import Settings
 

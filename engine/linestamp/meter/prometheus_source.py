@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 from linestamp.meter.deltas import RuleDelta
 from linestamp.meter.history_format import DAY, FINE, HOUR
 from linestamp.meter.prometheus_api import PrometheusApi, TooLarge, one_of

@@ -5,7 +5,7 @@ already passed its old value. So growth is the step's peak less the value before
 not exist starts from zero, and a sidecar's start time tells its lives apart.
 """
 
-from linestamp import limits_insight as limits
+from linestamp import limits
 
 STARTED = "linestamp_start_time_seconds"
 _OURS = "pattern_hash,pattern,service,exported_service,severity,outcome,rule,action,dry_run"

@@ -6,7 +6,7 @@ Nothing is counted until the batch is committed.
 
 from threading import Lock
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 from linestamp.match.loading import load_reader
 from linestamp.match.service import service_of_tag
 from linestamp.meter.deltas import OUTCOMES

@@ -1,6 +1,6 @@
 """Decide each event's fate, in order. Wherever there is doubt, the event is kept."""
 
-from linestamp import limits_archive
+from linestamp import limits
 
 cimport cython
 
@@ -21,8 +21,8 @@ from linestamp.search.fields cimport Subject
 cdef class Judge:
     def __cinit__(self, bint live):
         self.live = live
-        self.earliest_ns = limits_archive.EARLIEST_PLAUSIBLE_NS
-        self.lead_ns = limits_archive.PLAUSIBLE_LEAD_NS
+        self.earliest_ns = limits.EARLIEST_PLAUSIBLE_NS
+        self.lead_ns = limits.PLAUSIBLE_LEAD_NS
 
     cdef int decide(self, Event* event, Lead* lead) except -1:
         """Leave the event's fate in `lead`."""

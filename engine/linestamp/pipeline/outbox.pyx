@@ -1,6 +1,6 @@
 """Gather the entries for one tag into frames. Each frame opens and closes the groups that it holds."""
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 
 cimport cython
 

@@ -1,6 +1,6 @@
 """What an ordered source carries from one batch to the next."""
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 
 cimport cython
 from libc.string cimport memset

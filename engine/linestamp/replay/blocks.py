@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from linestamp import limits_lead as limits
+from linestamp import limits
 from linestamp.pipeline.core import Pipeline
 from linestamp.pipeline.identified import Identified
 from linestamp.pipeline.stream import Stream

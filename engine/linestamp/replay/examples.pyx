@@ -1,6 +1,6 @@
 """Keeps some events of each pattern, to show examples and tally variables from."""
 
-from linestamp import limits_lead as limits
+from linestamp import limits
 
 from libc.stdint cimport int64_t
 

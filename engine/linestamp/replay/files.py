@@ -15,7 +15,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from linestamp import limits_lead as limits
+from linestamp import limits
 from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.replay.sniff import why_not_a_log

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import xxhash
 
-from linestamp import limits_insight
-from linestamp import limits_lead as limits
+from linestamp import limits
 from linestamp.archive.store import open_store
 from linestamp.archive.templates import put_templates
 from linestamp.archive.writer import ArchiveWriter
@@ -23,7 +22,7 @@ class Keeper:
 
     def __init__(self, state: Path, settings: Settings, files: Sequence[LogFile]) -> None:
         self._settings = Settings(state=state, message_keys=settings.message_keys)
-        heads = [file.head()[: limits_insight.REPLAY_HEAD_BYTES] for file in files]
+        heads = [file.head()[: limits.REPLAY_HEAD_BYTES] for file in files]
         self.history = ReplayHistory(state, heads)
         self.archived_events = 0
         # Naming each lot after its input lets the archive recognise a replay that is repeated.

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from linestamp import limits_lead as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.match.loading import load_matcher
 from linestamp.meter.counters import Counters

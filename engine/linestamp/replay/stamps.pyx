@@ -2,7 +2,7 @@
 
 from msgspec.json import encode
 
-from linestamp import limits_lead as limits
+from linestamp import limits
 from linestamp_symbols.identity import hash_text
 
 from libc.stdint cimport int64_t, uint8_t

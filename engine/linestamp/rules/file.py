@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import xxhash
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.rules.model import EVERY_PATTERN, Action, Rule, RuleSet
 from linestamp.rules.values import ACTIONS, READERS

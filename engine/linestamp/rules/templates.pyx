@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from time import monotonic
 
-from linestamp import limits_pipeline as limits
+from linestamp import limits
 
 cimport cython
 from libc.stdint cimport int64_t, intptr_t

@@ -7,7 +7,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
-from linestamp import limits_archive as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.search.tree import AllOf, AnyOf, Comparison, Expression, Field, Not, Source, Test, field_named
 from linestamp_symbols.model import Level

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from xxhash import xxh3_128_intdigest
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.sidecar.monitor import Backoff
 from linestamp.sidecar.outputs import NextHop, NoHop
 from linestamp.sidecar.segment import Record, Segment

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.archive.templates import put_templates
 from linestamp.meter.counters import Counters
 from linestamp.meter.history import History

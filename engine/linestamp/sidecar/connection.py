@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any, cast
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.pipeline.stream import Stream
 from linestamp.sidecar.courier import Courier, Parcel

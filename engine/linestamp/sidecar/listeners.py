@@ -12,7 +12,7 @@ from typing import cast
 
 import msgspec
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.settings import MB, Settings
 from linestamp.sidecar.connection import Connection

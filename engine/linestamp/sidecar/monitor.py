@@ -4,7 +4,7 @@ import logging
 import time
 from collections import Counter
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 
 log = logging.getLogger("linestamp")
 

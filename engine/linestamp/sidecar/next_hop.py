@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.settings import Settings
 from linestamp.sidecar.link import Link, Post

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.sidecar.monitor import Monitor
 from linestamp.sidecar.segment import Record, Segment, make_folder, stored_size
 from linestamp.sidecar.worker import Worker

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.archive.store import Store, open_store
 from linestamp.settings import MB, Settings
 from linestamp.sidecar.checks import state_is_ephemeral

@@ -13,7 +13,7 @@ from linestamp.wire.flaws cimport entry_flaw, record_flaw, time_flaw
 from linestamp.wire.options cimport Options, read_options, write_ack
 from linestamp.wire.walk cimport DONE, INVALID, TOO_DEEP, Outcome, Walk, promised_bytes, walk_begin, walk_on
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.wire.compression import decompress
 from linestamp.wire.errors import LimitError, WireError
 from linestamp.wire.frame import Frame, Signal

@@ -4,7 +4,7 @@ import re
 from collections import OrderedDict
 from collections.abc import Sequence
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.wire.errors import LoopError
 from linestamp.wire.frame import Frame, Outgoing
 from linestamp.wire.values import first_event_print

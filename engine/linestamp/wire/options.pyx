@@ -7,7 +7,7 @@ from linestamp.codec.msgpack cimport (
 )
 from linestamp.codec.span cimport span, span_between, span_is
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.wire.errors import WireError
 
 cdef size_t CHUNK_ID_BYTES = limits.CHUNK_ID_BYTES

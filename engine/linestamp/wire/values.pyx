@@ -12,7 +12,7 @@ from linestamp.codec.span cimport Span, span_between, span_bytes, span_of
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.wire.walk cimport DONE, NEEDS_MORE, Outcome, Walk, walk_begin, walk_on
 
-from linestamp import limits_sidecar as limits
+from linestamp import limits
 from linestamp.wire.errors import WireError
 
 cdef size_t CONTROL_BYTES = limits.CONTROL_BYTES
