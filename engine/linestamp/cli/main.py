@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import os
 import sys
 from pathlib import Path
@@ -93,6 +94,8 @@ def main() -> None:
     from linestamp.errors import LinestampError
     from linestamp_symbols.errors import SymbolsError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # log text that the locale cannot show
     try:
         app(prog_name="linestamp")
     except (LinestampError, SymbolsError, OSError) as error:

@@ -141,7 +141,7 @@ def _print_summary(headline: str, built: Built) -> None:
         "Read": ", ".join(f"{what}: {count:,}" for what, count in amounts.items() if count),
         "Skipped": ", ".join(f"{why}: {len(files):,} ({files[0]})" for why, files in built.skipped.items()),
         "Changes": describe_changes(built.changes) if built.changes else "",
-        "Retired": f"{built.retired:,} earlier wordings still match" if built.retired else "",
+        "Retired": f"{built.retired:,}, still matched" if built.retired else "",
     }
     print(headline, *(f"  {title:<8} {printable(text)}" for title, text in rows.items() if text), sep="\n")
     sys.stdout.flush()

@@ -65,8 +65,9 @@ def _flag(argument: Argument) -> inspect.Parameter:
     """Flags are read as text, so that both faces convert and check their values in the same way."""
     kinds = [argument.type, *get_args(argument.type)]
     name, text = _flag_name(argument), argument.help
-    choices = [kind for outer in kinds for kind in get_args(outer) if isinstance(kind, str)]
-    metavar = "|".join(choices) or ("NUMBER" if str not in kinds and {int, float} & {*kinds} else "TEXT")
+    metavar = "|".join(argument.choices) or (
+        "NUMBER" if str not in kinds and {int, float} & {*kinds} else "TEXT"
+    )
     if argument.default is msgspec.NODEFAULT:
         text += " Required."
     elif argument.default:

@@ -11,6 +11,7 @@ from linestamp.insight.quotation import Message
 from linestamp.insight.references import Reference, Scan, Target, scan
 from linestamp.insight.signature import POSITIONAL
 from linestamp.settings import Settings
+from linestamp.units import counted
 
 _REFERENCES_SHOWN = 50
 _SIMILAR_SHOWN = 10
@@ -106,10 +107,13 @@ def _verdict(
     if found.unread:
         return (
             "unverifiable",
-            f"nothing in {found.files} files refers to it, but {found.unread[0]} was not read.",
+            f"nothing in {counted(found.files, 'file')} refers to it, but {found.unread[0]} was not read.",
         )
     if vendor:
-        return "unverifiable", f"{found.files} local files are clear; run `script` to search {vendor}."
+        return (
+            "unverifiable",
+            f"nothing in {counted(found.files, 'local file')} refers to it; run `script` to search {vendor}.",
+        )
     if not found.files:
         return (
             "unverifiable",
@@ -117,7 +121,7 @@ def _verdict(
         )
     if not data.text_checked:
         return "unverifiable", (
-            f"nothing in {found.files} files has its hash or label, but its text is unknown. "
+            f"nothing in {counted(found.files, 'file')} has its hash or label, but its text is unknown. "
             "Give a `line` of it, or a library that has it."
         )
-    return "clear", f"nothing in {found.files} files refers to its hash, label or text."
+    return "clear", f"nothing in {counted(found.files, 'file')} refers to its hash, label or text."

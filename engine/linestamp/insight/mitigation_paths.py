@@ -76,6 +76,8 @@ def paths_for(
             basis: Literal["exact", "estimate"] = "estimate" if action in ("compact", "sample") else "exact"
             shares = percent(saved, round(standing)), percent(saved, subject.all_bytes)
             forecast = Forecast(saved, *shares, cost_of(saved, price), basis)
+            if action == "compact":
+                reason += " Headers shrink too, so this is a low estimate; a dry run measures it."
         elif sent is None and not refusal:
             reason += " Its text is not in a library, so measure the saving with a dry run."
         path = MitigationPath(action, "engine", not refusal, reason, action in DISCARDING, forecast)

@@ -36,6 +36,11 @@ class Argument(msgspec.Struct):
     def name(self) -> str:
         return self.parameter.rstrip("_")
 
+    @property
+    def choices(self) -> list[str]:
+        kinds = [self.type, *get_args(self.type)]
+        return [choice for kind in kinds for choice in get_args(kind) if isinstance(choice, str)]
+
 
 @cache
 def arguments_of(tool: Tool) -> list[Argument]:
@@ -75,7 +80,9 @@ def call(tool: Tool, settings: Settings, given: Mapping[str, Any]) -> Envelope[A
         try:
             checked = msgspec.convert(present, input_type(tool), strict=False)
         except msgspec.ValidationError as error:
-            raise LinestampError(f"Bad argument to {tool.__name__}: {error}.") from None
+            wrong = (one for one in arguments_of(tool) if one.choices and f"$.{one.name}`" in str(error))
+            hint = "".join(f" It takes: {', '.join(one.choices)}." for one in wrong)
+            raise LinestampError(f"Bad argument to {tool.__name__}: {error}.{hint}") from None
         return tool(settings, **msgspec.structs.asdict(checked))
     except LinestampError as error:
         return failure(tool.__name__, error)
