@@ -104,3 +104,7 @@ def main() -> None:
         print("linestamp:", *map(printable, str(error).splitlines()[:1]), file=sys.stderr)
         sys.stderr.writelines(printable(line) + "\n" for line in str(error).splitlines()[1:])
         sys.exit(1)
+    except ModuleNotFoundError as error:
+        if not str(error.name).startswith("tree_sitter"):
+            raise
+        sys.exit("linestamp: the sidecar's image has no grammars; build libraries from a full install")
