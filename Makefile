@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
 PINS := .ci/pins.txt
 COMPILED := $(shell find engine -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h')
 
@@ -31,18 +32,19 @@ $(BIN)/pip:
 .venv/installed: pyproject.toml $(PINS) | $(BIN)/pip
 	@echo "Installing into .venv and compiling; this takes a few minutes the first time."
 	$(BIN)/pip install -q -c $(PINS) -U pip setuptools cython
-	$(BIN)/pip install -q -c $(PINS) --no-build-isolation -e .
-	$(BIN)/python -m compileall -q engine symbols
-	touch $@ .venv/compiled
+	PYTHONWARNINGS=ignore $(BIN)/pip install -q -c $(PINS) --no-build-isolation -e .
+	@$(BIN)/python -m compileall -q engine symbols
+	@touch $@ .venv/compiled
 
 .venv/compiled: .venv/installed $(COMPILED)
-	$(if $(filter-out $<,$?),$(BIN)/python -W ignore -c 'import setuptools; setuptools.setup()' -q build_ext --inplace)
-	touch $@
+	@if [ -n "$$(find $(COMPILED) -newer $@)" ]; then \
+		$(BIN)/python -W ignore -c 'import setuptools; setuptools.setup()' -q build_ext --inplace; fi
+	@touch $@
 
 .venv/with-%: .venv/installed
 	$(BIN)/pip install -q -c $(PINS) $$($(BIN)/python -c 'import tomllib; \
 		print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["$*"])')
-	touch $@
+	@touch $@
 
 pins: .venv/with-test .venv/with-lint .venv/with-bench
 	$(BIN)/pip list --format=freeze --exclude-editable --exclude pip > $(PINS)
