@@ -2,8 +2,8 @@
 
 Ours is timed from a buffer of raw lines to a hash for each: splitting, reading the header, matching, and the
 shape hash where no statement matches. The library has at least 15,000 real statements, and the lines are
-shuffled real ones with fresh values (see `corpus`); nothing is remembered from one to the next. Covered
-and uncovered lines are also timed apart, each against the peers on the same lines (see `peers`). Drain3 is
+shuffled real ones with fresh values (see `corpus`); each round starts with an empty memo. Covered and
+uncovered lines are also timed apart, each against the peers on the same lines (see `peers`). Drain3 is
 timed on the first 10,000. The 500,000 statements are the real ones and reworded copies of them.
 """
 
@@ -24,8 +24,8 @@ _ROUNDS = 5
 
 
 def our_job(matcher: Matcher, lines: Sequence[bytes]) -> Callable[[], object]:
-    inspector, buffer = Inspector(matcher, Reader()), b"\n".join(lines)
-    return lambda: inspector.identify_lines(buffer)
+    buffer = b"\n".join(lines)
+    return lambda: Inspector(matcher, Reader()).identify_lines(buffer)
 
 
 def in_turns(*jobs: Callable[[], object]) -> list[float]:

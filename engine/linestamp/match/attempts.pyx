@@ -7,10 +7,13 @@ from linestamp.codec.span cimport Span, span_between
 from linestamp.match.candidates cimport Fit, Search
 from linestamp.match.chars cimport is_word, next_blank, skip_blanks
 from linestamp.match.choice cimport choose_fit
+from linestamp.match.digits cimport heed
 from linestamp.match.identity cimport Identity
 from linestamp.match.index cimport Index, may_hold, place_of
 from linestamp.match.keys cimport name_key
-from linestamp.match.line cimport MAX_STARTS, PADDING, Line
+from linestamp.match.line cimport PADDING, Line
+from linestamp.match.names cimport last_part, outer_class
+from linestamp.match.remembered cimport MAX_STARTS
 from linestamp.match.texts cimport DISTINCTIVE
 from linestamp.match.twins cimport (
     SAME_FUNCTION, SAME_LOGGER, SAME_PACKAGE, Clues, Sources, gather_clues, weigh,
@@ -32,6 +35,11 @@ cdef inline Span word_at(const Line* line, uint32_t start) noexcept nogil:
     return span_between(word, end)
 
 
+cdef inline bint may_be_name(const Index* index, Span word) noexcept nogil:
+    """The filter holds only last parts, so it passes a word of several by chance, which must not count."""
+    return word.size and may_hold(index, name_key(word)) and last_part(outer_class(word)).size == word.size
+
+
 cdef const Fit* choose_as_named(
     const Index* index, const Sources* sources, Line* line, Search* search, Identity* identity,
     Span name, uint32_t message,
@@ -40,6 +48,7 @@ cdef const Fit* choose_as_named(
     cdef Line supposed = line[0]
     cdef Clues clues
     cdef uint32_t evidence
+    heed(line.stencil, name.data, name.size)
     supposed.logger = line.logger if line.logger.size else name
     supposed.function = line.function if line.function.size else name
     supposed.message = message
@@ -73,7 +82,7 @@ cdef inline const Fit* choose_by_plain_name(
     cdef const uint8_t* end = line.body + line.size
     cdef const uint8_t* rest
     cdef uint32_t at = line.start_count, fields = 0
-    if name.size and may_hold(index, name_key(name)):
+    if may_be_name(index, name):
         rest = skip_blanks(next_blank(name.data), end)
         if rest < end:
             tried = True
@@ -82,7 +91,7 @@ cdef inline const Fit* choose_by_plain_name(
         at -= 1
         if line.starts[at] < line.message:
             name, fields = word_at(line, line.starts[at]), fields + 1
-            if name.size and may_hold(index, name_key(name)):
+            if may_be_name(index, name):
                 tried = True
                 named = choose_as_named(index, sources, line, search, identity, name, line.message)
     if named != NULL or not tried:

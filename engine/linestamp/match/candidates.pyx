@@ -2,12 +2,14 @@
 
 from libc.stdint cimport UINT32_MAX, UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
 
-from linestamp.codec.simd cimport load32, lowest_bit
+from linestamp.codec.simd cimport lowest_bit
 from linestamp.codec.span cimport Span
 from linestamp.match.chars cimport closing_quote, find_either, skip_blanks
+from linestamp.match.digits cimport heed
 from linestamp.match.index cimport Entry, Index, Sieve, may_hold, passes, row_of, text_at
 from linestamp.match.keys cimport (
     OPENING_STEPS,
+    four_at,
     long_gram,
     longer_opening,
     name_key,
@@ -16,11 +18,14 @@ from linestamp.match.keys cimport (
     word_bit,
     word_starts,
 )
-from linestamp.match.line cimport MAX_STARTS, UNKNOWN, Line
+from linestamp.match.line cimport UNKNOWN, Line
 from linestamp.match.names cimport stem
+from linestamp.match.remembered cimport MAX_STARTS
 from linestamp.match.texts cimport LEADS_WITH_HOLE, SAYS_LEVEL, STARTS_WITH_NUMBER, Fragment, Text
 from linestamp.match.twins cimport Clues
-from linestamp.match.verify cimport NOWHERE, Place, Scan, fits, fits_from, stands_at
+from linestamp.match.verify cimport (
+    NOWHERE, Place, Scan, fits, fits_from, heed_digits_of, heed_text, stands_at,
+)
 
 from linestamp import limits
 
@@ -95,6 +100,8 @@ cdef void try_text(Search* search, const Text* text, uint32_t start) noexcept no
     for at in range(search.count):
         if search.fits[at].text == text:
             return
+    if search.scan.line.stencil != NULL:
+        heed_text(search.scan.line, text)
     if fits(&search.scan, text) if start == NOWHERE else fits_from(&search.scan, text, start):
         keep(search, text)
 
@@ -102,6 +109,8 @@ cdef void try_text(Search* search, const Text* text, uint32_t start) noexcept no
 cdef inline void try_hit(Search* search, const Text* text, uint32_t place) noexcept nogil:
     """The line has the text's key at `place`. Mostly it does not have the rest of that fragment."""
     cdef const Fragment* fragment = <const Fragment*>(<const uint8_t*>text + text.key_fragment)
+    if search.scan.line.stencil != NULL:
+        heed_digits_of(search.scan.line, fragment)
     if place >= text.key_place and stands_at(search.scan.line, fragment, place - text.key_place):
         try_text(search, text, NOWHERE if text.key_place else place)
 
@@ -117,7 +126,7 @@ cdef inline void try_key(const Index* index, Search* search, uint32_t key, uint3
     cdef uint64_t signature = search.signature
     cdef const uint8_t* data = search.scan.line.body + place
     while entry != end:
-        if is_wanted(entry, key, signature) and load32(data + entry.sample_offset) == entry.sample:
+        if is_wanted(entry, key, signature) and four_at(data + entry.sample_offset) == entry.sample:
             try_hit(search, text_at(index, entry.text), place)
         entry += 1
 
@@ -188,6 +197,7 @@ cdef void try_name(const Index* index, Search* search, Span name) noexcept nogil
     cdef uint32_t at, key = name_key(name)
     cdef const uint32_t* bucket = index.buckets + (key >> index.bucket_shift)
     if may_hold(index, key):
+        heed(search.scan.line.stencil, name.data, name.size)
         for at in range(bucket[0], bucket[1]):
             if is_wanted(index.entries + at, key, search.signature):
                 try_text(search, text_at(index, index.entries[at].text), NOWHERE)

@@ -9,6 +9,7 @@ from linestamp.match.chars cimport (
     Text, blank_lanes, closing_bracket, closing_quote, count_letters, find_either, is_blank, is_lower,
     is_upper, next_blank, skip_blanks, skip_name,
 )
+from linestamp.match.digits cimport heed
 from linestamp.match.line cimport Line
 from linestamp.match.pairs cimport Pair, read_pair, skip_key
 from linestamp.match.wordtable cimport WordTable, look_up
@@ -121,6 +122,7 @@ cdef uint32_t context_start(const Line* line) noexcept nogil:
                 after = read_pair(p, end, &pair)
                 if after == NULL:
                     break
+                heed(line.stencil, pair.key.data, pair.key.size)
                 if not is_context_key(pair.key):
                     known = skip_blanks(after, end)
                     # Loggers quote an empty value, so a bare one is the work of the message's own format.

@@ -12,6 +12,7 @@ from linestamp.match.chars cimport (
     Text, count_digits, digit_lanes, find_either, has_suffix, is_blank, is_digit, is_letter, is_lower,
     is_upper, letter_lanes, skip_blanks, skip_name, small_number, word_lanes,
 )
+from linestamp.match.digits cimport heed
 from linestamp.match.line cimport Line
 from linestamp.match.wordtable cimport WordTable, look_up_before
 
@@ -72,6 +73,7 @@ cdef bint take_place(Line* line, Text start, Text end, bint is_logger) noexcept 
         fill(&line.logger, name, number - 1)
     else:
         return False  # a thread's number, or a port
+    heed(line.stencil, number, end - number)
     line.file_line = line.file_line or small_number(number, end - number)
     return True
 

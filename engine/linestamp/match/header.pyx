@@ -20,7 +20,8 @@ from linestamp.match.headerlevel cimport take_level, take_bracket
 from linestamp.match.headername cimport take_name, take_separator
 from linestamp.match.headerscan cimport Header, Scan, accept, begin_scan, end_prefix, level_at, start_over
 from linestamp.match.headertime cimport take_time, take_priority
-from linestamp.match.line cimport MAX_STARTS, Line
+from linestamp.match.line cimport Line
+from linestamp.match.remembered cimport MAX_STARTS
 
 cdef enum:
     MOST_TAGS = 3  # fields after the header behind which a statement may still start

@@ -29,9 +29,12 @@ cdef inline uint32_t level_in_bracket(Scan* scan, Text p, Text closer, bint afte
         if p < closer and after[0] == c" " and scan.line.logger.size == 0:
             scan.line.logger = span_between(p, closer)
         return word
-    if word & (IS_LETTER | STANDS_ALONE) and after[0] == c" " and skip_time(after + 1) != NULL:
-        note_time(scan, after + 1, skip_time(after + 1))
-        return word
+    cdef Text time_end
+    if word & (IS_LETTER | STANDS_ALONE) and after[0] == c" ":
+        time_end = skip_time(after + 1, scan.line.stencil)
+        if time_end != NULL:
+            note_time(scan, after + 1, time_end)
+            return word
     after = closer
     while is_letter(after[-1]):
         after -= 1
@@ -46,7 +49,7 @@ cdef inline Text take_bracket(Scan* scan, Text p) noexcept nogil:
     if closer == scan.end or (p[0] == c"(" and not is_blank(after[0])):
         return NULL
     if p[0] == c"[" and not scan.level:
-        time_end = skip_time(p + 1)
+        time_end = skip_time(p + 1, scan.line.stencil)
         if time_end != NULL:
             note_time(scan, p + 1, time_end)
         word = level_in_bracket(scan, time_end if time_end != NULL else p + 1, closer, time_end != NULL)

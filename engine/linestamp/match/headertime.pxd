@@ -5,6 +5,7 @@ from linestamp.match.chars cimport (
     Text, closing_bracket, count_digits, has_prefix, is_blank, is_digit, is_letter, next_blank, skip_blanks,
     small_number,
 )
+from linestamp.match.digits cimport heed
 from linestamp.match.headerfield cimport Field, ends_in_id, read_field
 from linestamp.match.headerscan cimport Scan, accept, end_prefix, level_at, note_time, take_tag
 from linestamp.match.severity cimport STANDS_ALONE, level_of_priority
@@ -20,6 +21,7 @@ cdef inline Text take_priority(Scan* scan, Text p) noexcept nogil:
     cdef Text after = p + size + 2
     if not 1 <= size <= 3 or after[-1] != c">":
         return NULL
+    heed(scan.line.stencil, p, size + 3)
     if not scan.line.severity_is_firm:
         scan.line.severity = level_of_priority(small_number(p + 1, size))
     scan.priority = True
@@ -66,7 +68,7 @@ cdef inline bint is_syslog_time(Text p, Text after) noexcept nogil:
 
 
 cdef inline Text take_time(Scan* scan, Text p) noexcept nogil:
-    cdef Text after = skip_time(p), tag_end
+    cdef Text after = skip_time(p, scan.line.stencil), tag_end
     if after == NULL:
         return NULL
     note_time(scan, p, after)

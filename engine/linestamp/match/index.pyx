@@ -4,9 +4,11 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 
 from linestamp.codec.buffer cimport Buffer, buffer_check, buffer_free, buffer_init, buffer_write
-from linestamp.codec.simd cimport load32, lowest_bit
+from linestamp.codec.simd cimport lowest_bit
 from linestamp.match.keys cimport (
+    DIGIT_BITS,
     OPENING_STEPS,
+    four_at,
     long_gram,
     longer_opening,
     short_gram,
@@ -149,7 +151,7 @@ cdef void take_sample(Entry* entry, const Survey* survey) noexcept:
     cdef int before = survey.place, after = survey.fragment.size - 4 - before
     cdef int farthest = PADDING - 8
     entry.sample_offset = min(after, farthest) if after - 4 >= before else -min(before, farthest)
-    entry.sample = load32(fragment_bytes(survey.fragment) + before + entry.sample_offset)
+    entry.sample = four_at(fragment_bytes(survey.fragment) + before + entry.sample_offset)
 
 
 cdef Sieve new_sieve(size_t rows) except *:
@@ -211,7 +213,7 @@ cdef int build_index(Index* index, const Buffer* records, list names) except -1:
     cdef Buffer entries
     buffer_init(&entries)
     index.records, index.is_empty = records.data, not names
-    index.filter_shift = shift_for(FILTER_BITS_PER_KEY * len(names))
+    index.filter_shift = max(shift_for(FILTER_BITS_PER_KEY * len(names)), <uint32_t>DIGIT_BITS)
     index.filter = <uint64_t*>zeroes(slots_for(index.filter_shift) // 64, sizeof(uint64_t))
     index.openings = new_sieve(len(names) // TEXTS_PER_ROW)
     index.grams = new_sieve(len(names) // TEXTS_PER_ROW)

@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from linestamp.codec.simd cimport block_load, block_store
 from linestamp.match.chars cimport Text
+from linestamp.match.digits cimport Stencil
 
 
 cdef enum:
@@ -17,6 +18,7 @@ cdef struct Shape:
     uint32_t size
     uint32_t count
     Text sources[MOST_KEPT]  # where each word stands in the line; NULL if it does not
+    Stencil* stencil
 
 
 cdef inline void keep_word(Shape* shape, Text word, size_t size) noexcept nogil:

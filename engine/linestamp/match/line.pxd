@@ -4,6 +4,8 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from linestamp.codec.span cimport Span
+from linestamp.match.digits cimport Stencil
+from linestamp.match.remembered cimport MAX_STARTS, Memo, Remembered
 
 
 cdef enum:  # linestamp_symbols.model.Level
@@ -11,7 +13,6 @@ cdef enum:  # linestamp_symbols.model.Level
 
 cdef enum:
     PADDING = 128  # readable bytes before and after Line.body
-    MAX_STARTS = 32
 
 
 cdef struct Line:
@@ -50,3 +51,8 @@ cdef struct Line:
     # For `read_time`.
     Span time  # the outermost one: text that starts with it, or a msgpack number
     bint time_is_packed
+
+    # See memo.pyx. At most one of the two is set.
+    Remembered* known  # what became of a line like this one
+    Stencil* stencil  # this one is about to be remembered
+    Memo* memo  # which holds that stencil

@@ -1,5 +1,6 @@
 """Name a line: after the statement that printed it, or else after its shape."""
 
+import itertools
 from array import array
 
 from msgspec import msgpack
@@ -15,6 +16,7 @@ from linestamp.match.identity cimport Identity
 from linestamp.match.index cimport let_others_run, text_at
 from linestamp.match.label cimport MAX_LABEL, shape_label
 from linestamp.match.line cimport Line
+from linestamp.match.memo cimport recall_identity, remember
 from linestamp.match.shape cimport shape_hash
 from linestamp.match.table cimport Table
 from linestamp.match.texts cimport BLANK_BEFORE_LAST_HOLE, END, Fragment, Text, first_fragment, next_fragment
@@ -26,6 +28,7 @@ from linestamp_symbols.model import Statement
 
 
 cdef object decode_statement = msgpack.Decoder(Statement).decode
+cdef object serials = itertools.count(1)
 
 
 cdef class Matcher:
@@ -33,7 +36,7 @@ cdef class Matcher:
 
     def __init__(self, statements=(), str version=""):
         cdef list listed = list(statements)
-        self.version = version
+        self.version, self.serial = version, next(serials)
         self.table = Table(listed)
         # Packed, because they are seldom asked for and take five times the memory as objects.
         self.packed, self.offsets = bytearray(), array("Q", [0])
@@ -66,8 +69,12 @@ cdef class Matcher:
 
     cdef void identify(self, Line* line, Identity* identity) noexcept nogil:
         cdef Search search
+        if line.known != NULL and recall_identity(line, self.serial, identity):
+            return
         if not choose(&self.table.index, &self.table.sources, line, &search, identity):
             identity.hash = shape_hash(line)
+        if line.stencil != NULL:
+            remember(line, self.serial, identity)
 
     cdef size_t variables(
         self, const Line* line, const Identity* identity, Span* out, size_t capacity

@@ -4,6 +4,7 @@ from linestamp.codec.buffer cimport Buffer
 from linestamp.codec.span cimport Span
 from linestamp.match.fields cimport Walker
 from linestamp.match.line cimport Line
+from linestamp.match.remembered cimport Memo
 from linestamp.match.wordtable cimport WordTable
 
 
@@ -13,6 +14,7 @@ cdef enum:
 
 cdef struct Memory:
     Walker walker
+    Memo memo
     # One of each for every layer, because the evidence in an outer one stays in use.
     Buffer bodies[MOST_LAYERS + 1]
     Buffer decoded[MOST_LAYERS + 1]

@@ -12,6 +12,7 @@ from linestamp.codec.span cimport Span, span, span_between, span_end, span_find_
 from linestamp.match.body cimport blank_lines, load_body, trim_end
 from linestamp.match.chars cimport Text, closing_quote, has_prefix, is_blank, is_upper, skip_blanks, skip_name
 from linestamp.match.context cimport is_context_key
+from linestamp.match.digits cimport Stencil
 from linestamp.match.evidence cimport read_evidence
 from linestamp.match.fields cimport (
     FIRST_RANK, LEVEL, MESSAGE, TIME, Fields, clear_fields, key_numbers, offer, read_fields, write_pairs,
@@ -20,6 +21,7 @@ from linestamp.match.fieldvalues cimport take_fields, take_stream
 from linestamp.match.header cimport read_header
 from linestamp.match.headerscan cimport Header
 from linestamp.match.line cimport ERROR, PADDING, UNKNOWN, Line
+from linestamp.match.memo cimport close_memo, draft_header, open_memo, recall_header
 from linestamp.match.pairs cimport Pair, read_pair
 from linestamp.match.severity cimport level_of_text
 from linestamp.match.trace cimport EXCEPTION, GOROUTINE, HEADER_ALONE, LOGGED, PLAIN, trace_role
@@ -38,12 +40,14 @@ cdef class Reader:
     ):
         self.keys = WordTable(key_numbers(message_keys, service_keys, stamp_key))
         self.memory.walker.keys = &self.keys.words
+        open_memo(&self.memory.memo)
         for layer in range(MOST_LAYERS + 1):
             if buffer_reserve(&self.memory.bodies[layer], 2 * PADDING) == NULL:
                 raise MemoryError
             memset(self.memory.bodies[layer].data, 0, 2 * PADDING)
 
     def __dealloc__(self):
+        close_memo(&self.memory.memo)
         for layer in range(MOST_LAYERS + 1):
             buffer_free(&self.memory.bodies[layer])
             buffer_free(&self.memory.decoded[layer])
@@ -70,6 +74,7 @@ cdef inline void clear_line(Line* line) noexcept nogil:
     line.text = line.stamp = line.service = line.time = span(NULL, 0)
     line.logger = line.function = line.file = span(NULL, 0)
     line.text_head = line.record_end = NULL
+    line.known, line.stencil = NULL, NULL
     line.is_fields = line.severity_is_firm = line.time_is_packed = False
     line.severity, line.role, line.stream, line.file_line = UNKNOWN, PLAIN, 0, 0
 
@@ -196,6 +201,8 @@ cdef bint message_is_on_next_line(const Line* line, const Header* header) noexce
 cdef bint open_message(Memory* memory, Line* line, const Header* header, int layer) noexcept nogil:
     """True if what follows the header was one more envelope."""
     cdef Text message = line.body + line.message, end = line.body + line.size
+    cdef Stencil* stencil = line.stencil
+    line.stencil = NULL  # what is or resembles an envelope is not remembered
     if line.rest.size and message_is_on_next_line(line, header):
         read_evidence(line)
         if line.logger.size == 0:
@@ -210,6 +217,7 @@ cdef bint open_message(Memory* memory, Line* line, const Header* header, int lay
     if message[0] == c'"' and is_quoted_message(message, end):
         open_quoted(memory, line, span_between(message + 1, closing_quote(message, end)), layer)
         return True
+    line.stencil = stencil
     return False
 
 
@@ -228,6 +236,8 @@ cdef void open_text(Memory* memory, Line* line, Span text, Text origin, int laye
     if may_open and text.size and text.data[0] == c"{" and open_json(memory, line, text, layer):
         return
     load_body(line, &memory.bodies[layer], text, origin + (text.data - given) if origin != NULL else NULL)
+    if may_open and recall_header(&memory.memo, line):
+        return
     cdef Header header = read_header(line, 0)
     cdef Text end = line.body + line.size
     if header.has_level and (header.has_time or not has_prefix(line.body + header.prefix, "    ")):
@@ -241,3 +251,5 @@ cdef void open_text(Memory* memory, Line* line, Span text, Text origin, int laye
         line.role = trace_role(line.body + header.prefix, end)
         if EXCEPTION <= line.role <= GOROUTINE and not line.severity_is_firm:
             line.severity = ERROR
+    if line.stencil != NULL:
+        draft_header(line)

@@ -6,6 +6,7 @@ from linestamp.codec.span cimport Span
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.match.chars cimport Text, is_digit, next_blank, skip_blanks
 from linestamp.match.context cimport context_start, is_context_key
+from linestamp.match.digits cimport heed
 from linestamp.match.kept cimport SHAPE_BYTES, Shape, keep_word
 from linestamp.match.line cimport Line
 from linestamp.match.pairs cimport Pair, read_pair
@@ -30,10 +31,13 @@ cdef void keep_keys(Shape* shape, Text p, Text end) noexcept nogil:
     shape.size = shape.count = 0
     while p < end and shape.size <= SHAPE_BYTES:
         after = read_pair(p, end, &pair)
+        if after != NULL:
+            heed(shape.stencil, pair.key.data, pair.key.size)
         if after != NULL and is_constant(pair.key) and not is_context_key(pair.key):
             keep_word(shape, pair.key.data, pair.key.size)
             if look_up(&KIND_KEYS.words, pair.key.data, pair.key.size) and is_constant(pair.value):
                 if next_blank(pair.value.data) >= pair.value.data + pair.value.size:
+                    heed(shape.stencil, pair.value.data, pair.value.size)
                     keep_word(shape, pair.value.data, pair.value.size)
         p = skip_blanks(after if after != NULL else next_blank(p), end)
 
@@ -51,6 +55,7 @@ cdef uint64_t unordered_hash(const Shape* shape) noexcept nogil:
 
 cdef bint read_shape(const Line* line, Shape* shape) noexcept nogil:
     cdef Text message = line.body + line.message, context = line.body + context_start(line)
+    shape.stencil = line.stencil
     constant_words(shape, message, context)
     if shape.size:
         return True

@@ -12,6 +12,7 @@ from linestamp.match.chars cimport (
     Text, count_digits, count_letters, digit_lanes, has_prefix, is_digit, is_letter, is_upper, is_word,
     leading_lanes, small_number,
 )
+from linestamp.match.digits cimport Stencil, heed
 from linestamp.match.line cimport Line
 from linestamp.match.wordtable cimport WordTable, look_up, may_begin
 
@@ -89,14 +90,15 @@ cdef inline Text skip_zone(Text p) noexcept nogil:
         p += size
 
 
-cdef inline Text skip_clock(Text p, bint has_year) noexcept nogil:
+cdef inline Text skip_clock(Text p, bint has_year, Stencil* stencil) noexcept nogil:
     p = skip_zone(skip_figures(p))
-    if not has_year and p[0] == c" " and p[1] in b"12" and count_digits(p + 1) == 4:
-        return p + 5
+    if not has_year and p[0] == c" " and count_digits(p + 1) == 4:
+        heed(stencil, p + 1, 1)
+        return p + 5 if p[1] in b"12" else p
     return p
 
 
-cdef Text skip_named_date(Text p) noexcept nogil:
+cdef Text skip_named_date(Text p, Stencil* stencil) noexcept nogil:
     """`Mar  4 10:00:00`, `Tue, 04 Mar 2025 10:00:00 GMT`, `04/Mar/2025:10:00:00 +0000` and their kin."""
     cdef bint has_month = False, has_year = False
     cdef int size
@@ -104,7 +106,7 @@ cdef Text skip_named_date(Text p) noexcept nogil:
         if is_clock(p):
             if not has_month:
                 return NULL
-            return skip_clock(p, has_year)
+            return skip_clock(p, has_year, stencil)
         size = count_digits(p)
         has_year |= size == 4
         if size == 0:
@@ -124,26 +126,26 @@ cdef inline bint is_iso(Text p, uint32_t digits) noexcept nogil:
     return digits == 0b1101101101101111 and p[13] == c":" and p[16] == c":"
 
 
-cdef Text skip_time(Text p) noexcept nogil:
+cdef Text skip_time(Text p, Stencil* stencil) noexcept nogil:
     # The commonest forms show in where their digits stand.
     cdef uint32_t digits = block_mask(digit_lanes(block_load(p)))
     if is_iso(p, digits):
         return skip_zone(skip_figures(p + 16))
     if digits | 16 == 0b0110110110110000 and p[9] == c":" and may_begin(&NAMES.words, p):  # Mar  4 10:00:00
-        return skip_clock(p + 7, False)
+        return skip_clock(p + 7, False, stencil)
     if digits | 256 == 0b1101101100000000 and p[13] == c":" and may_begin(&NAMES.words, p + 4):  # Tue Mar  4
-        return skip_clock(p + 11, False)
+        return skip_clock(p + 11, False, stencil)
     cdef int first = lowest_bit(~digits), second
     cdef uint8_t mark = p[first]
     cdef Text after = p + first + 1
     if first == 0:
-        return skip_named_date(p) if may_begin(&NAMES.words, p) else NULL
+        return skip_named_date(p, stencil) if may_begin(&NAMES.words, p) else NULL
     if first == 4 or first <= 2:
         if mark == c":":
             return skip_zone(skip_figures(p)) if is_clock(p) else NULL
         second = count_digits(after)
         if second == 0:
-            return skip_named_date(p) if is_upper(after[0]) and is_month(after) else NULL
+            return skip_named_date(p, stencil) if is_upper(after[0]) and is_month(after) else NULL
         if second > 2 or mark not in b"-/.":
             return NULL
         after += second
@@ -156,8 +158,9 @@ cdef Text skip_time(Text p) noexcept nogil:
         if mark not in b" -T" or not (is_clock(after) or count_digits(after) == 6):
             return NULL
         return skip_zone(skip_figures(after))
-    elif (first == 10 or first == 13) and p[0] == c"1" and not is_letter(mark):
-        return skip_figures(p)
+    elif (first == 10 or first == 13) and not is_letter(mark):
+        heed(stencil, p, 1)
+        return skip_figures(p) if p[0] == c"1" else NULL
     else:
         return NULL
     after = skip_figures(p)

@@ -4,6 +4,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcmp
 
 from linestamp.codec.span cimport Span, span, span_end, span_equal, span_is, span_literal, span_starts
+from linestamp.match.digits cimport heed
 from linestamp.match.evidence cimport read_evidence
 from linestamp.match.keys cimport name_key
 from linestamp.match.line cimport UNKNOWN, Line
@@ -99,10 +100,19 @@ cdef bint is_of_service(const Sources* sources, const Origin* origin, Span servi
     return False
 
 
+cdef void heed_clues(const Line* line) noexcept nogil:
+    heed(line.stencil, line.logger.data, line.logger.size)
+    heed(line.stencil, line.file.data, line.file.size)
+    heed(line.stencil, line.function.data, line.function.size)
+    line.stencil.heeds_service = True
+
+
 cdef uint32_t weigh(const Sources* sources, const Member* member, const Clues* clues) noexcept nogil:
     cdef const Origin* origin = sources.origins + member.statement
     cdef const Line* line = clues.line
     cdef uint32_t evidence = SAME_LEVEL * (member.level == line.severity != UNKNOWN)
+    if line.stencil != NULL:
+        heed_clues(line)
     if clues.logger_part.size:
         evidence |= logger_evidence(sources, origin, clues)
     if clues.file_name.size:

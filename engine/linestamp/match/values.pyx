@@ -10,6 +10,7 @@ from linestamp.match.chars cimport (
     is_digit, is_letter, is_lower, is_upper, is_word, next_blank, skip_name,
 )
 from linestamp.match.context cimport is_never_name
+from linestamp.match.digits cimport heed
 from linestamp.match.kept cimport SHAPE_BYTES, Shape, keep_word
 from linestamp.match.pairs cimport closer_of, skip_key
 from linestamp.match.wordtable cimport WordTable, look_up
@@ -123,7 +124,10 @@ cdef Text keep_request(Shape* shape, Text p, Text end) noexcept nogil:
     cdef bint is_access_log = has_prefix(status, " HTTP/")
     if is_access_log:
         status = next_blank(status + 1)
-    if status >= end or count_digits(status + 1) != 3 or not is_blank(status[4]) or status[1] > c"5":
+    if status >= end or count_digits(status + 1) != 3 or not is_blank(status[4]):
+        return p
+    heed(shape.stencil, status + 1, 3)
+    if status[1] > c"5":
         return p
     path += has_prefix(path, "api/") * 4
     path += 3 if path[0] == c"v" and is_digit(path[1]) and path[2] == c"/" else 0
@@ -143,6 +147,7 @@ cdef void keep_event_name(Shape* shape, Text p, Text after) noexcept nogil:
     """As a first word, `s3_upload_failed` keeps its parts that have no digit, and `md5Sum(` stays whole."""
     cdef Text byte = p
     if after[0] == c"(" and skip_name(p) == after and not is_digit(after[-1]):
+        heed(shape.stencil, p, after - p)
         keep_word(shape, p, after - p)
         return
     while byte < after:
@@ -164,6 +169,7 @@ cdef void keep_unspaced(Shape* shape, Text p, Text after) noexcept nogil:
         while p[0] >> 4 == 0xE and p + 3 <= after and p - run < 60:
             p += 3
         if p > run:
+            heed(shape.stencil, run, p - run)  # in broken UTF-8, a digit may be among them
             keep_word(shape, run, p - run)
         else:
             p += 1

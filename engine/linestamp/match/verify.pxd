@@ -9,6 +9,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 from linestamp.codec.simd cimport block_and, block_eq, block_load, block_mask, block_same, lowest_bit
 from linestamp.match.chars cimport closing_quote, count_digits, find_either, is_blank, is_digit, next_blank
 from linestamp.match.context cimport context_start
+from linestamp.match.digits cimport heed
 from linestamp.match.line cimport Line
 from linestamp.match.texts cimport (
     BLANK_BEFORE_LAST_HOLE,
@@ -90,12 +91,39 @@ cdef inline bint stands_at(const Line* line, const Fragment* fragment, uint32_t 
         wanted, found, left = wanted + 32, found + 32, left - 32
 
 
+cdef inline void heed_digits_of(const Line* line, const Fragment* fragment) noexcept nogil:
+    """Heed the line's digits wherever some choice of them would let the fragment stand."""
+    cdef const uint8_t* wanted = fragment_bytes(fragment)
+    cdef const uint8_t* found
+    cdef uint32_t start, at = 0
+    while at < fragment.size and not is_digit(wanted[at]):
+        at += 1
+    if at == fragment.size or fragment.size > line.size:
+        return
+    for start in range(line.size - fragment.size + 1):
+        found, at = line.body + start, 0
+        while at < fragment.size and (found[at] == wanted[at] or is_digit(found[at]) & is_digit(wanted[at])):
+            at += 1
+        if at == fragment.size:
+            heed(line.stencil, found, at)
+
+
+cdef inline void heed_text(const Line* line, const Text* text) noexcept nogil:
+    cdef const Fragment* fragment = first_fragment(text)
+    heed_digits_of(line, fragment)
+    while fragment.hole != END:
+        fragment = next_fragment(fragment)
+        heed_digits_of(line, fragment)
+
+
 cdef inline uint32_t find(Scan* scan, const Fragment* fragment, uint32_t start) noexcept nogil:
     """The first place from `start` on where a fragment, which is not empty, stands."""
     cdef const Line* line = scan.line
     # The outermost bytes are mostly blanks, which tell little.
     cdef uint32_t near = fragment.size > 2, far = fragment.size - 1 - (fragment.size > 3), hits, at
     cdef uint8_t near_byte = fragment_bytes(fragment)[near], far_byte = fragment_bytes(fragment)[far]
+    if line.stencil != NULL and (is_digit(near_byte) or is_digit(far_byte)):
+        heed(line.stencil, line.body, line.size)  # each false hit spends budget
     while start + fragment.size <= line.size and scan.budget > 0:
         hits = block_mask(
             block_and(

@@ -1,0 +1,207 @@
+"""Spare the work on a line that differs from an earlier one only in digits that made no difference.
+
+A line that comes a second time is read and matched as usual, while its stencil notes each digit whose value
+is looked at (see digits.pxd). A later line gets the same result only if it agrees with that stencil in every
+byte. So the memo changes speed alone, and a line that never comes again costs it one hash.
+"""
+
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from linestamp.codec.simd cimport (
+    Block, block_and, block_eq, block_fill, block_load, block_mask, block_or, block_same, block_store, load64,
+    multiply_fold,
+)
+from linestamp.codec.span cimport Span, span, span_equal
+from linestamp.match.chars cimport Text, digit_lanes, is_digit
+from linestamp.match.digits cimport ANY_DIGIT, LONGEST_REMEMBERED
+from linestamp.match.identity cimport MAX_CANDIDATES, Identity
+from linestamp.match.line cimport UNKNOWN, Line
+from linestamp.match.remembered cimport MAX_STARTS, Memo, Remembered, Slot, Stretch
+from linestamp.match.trace cimport PLAIN
+
+
+cdef enum:
+    SLOTS = 16384
+    PLACES = 65536
+    PLACE_BYTES = 32  # so the store takes 2 MB
+    PATIENCE = 16  # misses between two tries to remember lines of one form
+    LONGEST_SERVICE = 255
+
+
+cdef int open_memo(Memo* memo) except -1:
+    memo.slots = <Slot*>PyMem_RawCalloc(SLOTS, sizeof(Slot))
+    memo.store = <uint8_t*>PyMem_RawMalloc(PLACES * PLACE_BYTES)
+    if memo.slots == NULL or memo.store == NULL:
+        raise MemoryError
+    return 0
+
+
+cdef void close_memo(Memo* memo) noexcept:
+    PyMem_RawFree(memo.slots)
+    PyMem_RawFree(memo.store)
+
+
+cdef inline size_t padded(size_t size) noexcept nogil:
+    """The zeroes after a body let it be read in steps of 64 bytes."""
+    return (size + 63) & ~63
+
+
+cdef inline uint8_t* text_of(const Remembered* known) noexcept nogil:
+    return <uint8_t*>(known + 1)
+
+
+cdef inline uint8_t* twins_of(const Remembered* known) noexcept nogil:
+    return text_of(known) + padded(known.size)
+
+
+cdef inline size_t twins_size(uint32_t candidate_count) noexcept nogil:
+    return min(candidate_count, <uint32_t>MAX_CANDIDATES) * sizeof(uint64_t)
+
+
+cdef inline uint64_t hash_of_form(const Line* line) noexcept nogil:
+    cdef uint64_t total = line.time.size != 0
+    cdef uint8_t form[16]
+    cdef Block block
+    cdef size_t at, part
+    for at in range(0, line.size, 64):
+        for part in range(4):
+            block = block_load(line.body + at + 16 * part)
+            block_store(form, block_or(block, digit_lanes(block)))
+            total = 5 * total + multiply_fold(
+                load64(form) ^ 0xA0761D6478BD642FULL, load64(form + 8) ^ 0xE7037ED1A0B428DBULL
+            )
+    return multiply_fold(total, 0x8EBC6AF09C88C6E3ULL)
+
+
+cdef inline bint agrees(const Remembered* known, const Line* line) noexcept nogil:
+    cdef Block wanted, found, is_free, agreed = block_fill(0xFF)
+    cdef size_t at, part
+    if known.size != line.size or known.had_time != (line.time.size != 0):
+        return False
+    for at in range(0, line.size, 64):
+        for part in range(4):
+            wanted = block_load(text_of(known) + at + 16 * part)
+            found = block_load(line.body + at + 16 * part)
+            is_free = block_and(block_eq(wanted, ANY_DIGIT), digit_lanes(found))
+            agreed = block_and(agreed, block_or(block_same(wanted, found), is_free))
+    return block_mask(agreed) == 0xFFFF
+
+
+cdef inline bint stands_alone(const Line* line) noexcept nogil:
+    """Whether the body, and the service, are all that the result can depend on."""
+    if line.rest.size | line.logger.size | line.function.size | line.file.size | line.file_line:
+        return False
+    return line.severity == UNKNOWN and not line.severity_is_firm and line.role == PLAIN
+
+
+cdef inline void restore_header(const Remembered* known, Line* line) noexcept nogil:
+    cdef size_t at
+    cdef uint16_t starts[MAX_STARTS]
+    memcpy(starts, known.starts, sizeof(starts))  # which cannot overlap the line, so the loop is vectorised
+    for at in range(<size_t>MAX_STARTS):
+        line.starts[at] = starts[at]
+    line.start_count, line.message, line.role = known.start_count, known.message, known.role
+    line.severity, line.severity_is_firm = known.severity, known.severity_is_firm
+    line.logger = span(line.body + known.logger.start, known.logger.size)
+    if not known.had_time:
+        line.time = span(line.body + known.time.start, known.time.size)
+
+
+cdef void begin_draft(Memo* memo, Slot* slot, Line* line) noexcept nogil:
+    cdef Text body = line.body
+    cdef size_t at
+    for at in range(padded(line.size)):
+        # `0x` is looked for in several places, so a digit before an `x` always counts.
+        memo.stencil.text[at] = ANY_DIGIT if is_digit(body[at]) & (body[at + 1] != c"x") else body[at]
+    memo.stencil.body, memo.stencil.heeds_service = span(body, line.size), False
+    memo.slot, memo.draft.size, memo.draft.had_time = slot, line.size, line.time.size != 0
+    line.memo, line.stencil = memo, &memo.stencil
+
+
+cdef bint recall_header(Memo* memo, Line* line) noexcept nogil:
+    """For a line whose body is loaded. True if it is now read; else it may have been given a stencil."""
+    if not 0 < line.size <= LONGEST_REMEMBERED or not stands_alone(line):
+        return False
+    cdef uint64_t form = hash_of_form(line)
+    cdef Slot* slot = memo.slots + form % SLOTS
+    cdef uint16_t tag = form >> 48 | 1
+    cdef Remembered* known = <Remembered*>(memo.store + slot.place * PLACE_BYTES)
+    if slot.held == tag and agrees(known, line):
+        restore_header(known, line)
+        line.known, slot.missed = known, 0
+        return True
+    if slot.missed != tag:
+        slot.missed, slot.wait = tag, PATIENCE if slot.held == tag else 1
+    elif slot.wait > 1:
+        slot.wait -= 1
+    else:
+        slot.wait = PATIENCE
+        begin_draft(memo, slot, line)
+    return False
+
+
+cdef inline Stretch stretch_of(const Line* line, Span part) noexcept nogil:
+    return Stretch(part.data - line.body if part.size else 0, part.size)
+
+
+cdef void draft_header(const Line* line) noexcept nogil:
+    """For a line with a stencil, once it is read: matching adds to what the reader found."""
+    cdef Remembered* draft = &line.memo.draft
+    cdef size_t at
+    for at in range(line.start_count):
+        draft.starts[at] = line.starts[at]
+    draft.start_count, draft.message, draft.role = line.start_count, line.message, line.role
+    draft.severity, draft.severity_is_firm = line.severity, line.severity_is_firm
+    draft.logger = stretch_of(line, line.logger)
+    if not draft.had_time:
+        draft.time = stretch_of(line, line.time)
+
+
+cdef bint recall_identity(Line* line, uint64_t matcher, Identity* identity) noexcept nogil:
+    """For a line that is `known`."""
+    cdef Remembered* known = line.known
+    if known.matcher != matcher:
+        known.size, line.known = 0, NULL
+        return False
+    cdef size_t listed = twins_size(known.candidate_count)
+    if known.service_size >= 0:
+        if not span_equal(line.service, span(twins_of(known) + listed, known.service_size)):
+            return False
+    identity.hash, identity.statement, identity.severity = known.hash, known.statement, known.final_severity
+    identity.text, identity.start, identity.candidate_count = known.text, known.start, known.candidate_count
+    if listed:
+        memcpy(identity.candidates, twins_of(known), listed)
+    return True
+
+
+cdef Remembered* make_room(Memo* memo, size_t size) noexcept nogil:
+    """A full store starts afresh, which costs each form that is still in use two misses."""
+    cdef size_t places = (size + PLACE_BYTES - 1) // PLACE_BYTES
+    cdef uint16_t tag = memo.slot.missed
+    if memo.used + places > PLACES:
+        memset(memo.slots, 0, SLOTS * sizeof(Slot))
+        memo.used = 0
+    memo.slot[0] = Slot(tag, memo.used, 0, 0)
+    memo.used += places
+    return <Remembered*>(memo.store + memo.slot.place * PLACE_BYTES)
+
+
+cdef void remember(Line* line, uint64_t matcher, const Identity* identity) noexcept nogil:
+    """For a line with a stencil, once it is matched."""
+    cdef Memo* memo = line.memo
+    cdef Span service = line.service if memo.stencil.heeds_service else span(NULL, 0)
+    cdef size_t listed = twins_size(identity.candidate_count)
+    line.stencil = NULL
+    if line.message != memo.draft.message or service.size > LONGEST_SERVICE:
+        return
+    cdef Remembered* known = make_room(memo, sizeof(Remembered) + padded(line.size) + listed + service.size)
+    known[0] = memo.draft
+    known.hash, known.statement, known.final_severity = identity.hash, identity.statement, identity.severity
+    known.text, known.start, known.candidate_count = identity.text, identity.start, identity.candidate_count
+    known.matcher, known.service_size = matcher, service.size if memo.stencil.heeds_service else -1
+    memcpy(text_of(known), memo.stencil.text, padded(line.size))
+    memcpy(twins_of(known), identity.candidates, listed)
+    if service.size:
+        memcpy(twins_of(known) + listed, service.data, service.size)
