@@ -30,6 +30,7 @@ static inline void block_store(uint8_t *out, Block block) { memcpy(out, &block, 
 static inline Block block_fill(uint8_t byte) { return (Block){0} + byte; }
 static inline Block block_or(Block left, Block right) { return left | right; }
 static inline Block block_and(Block left, Block right) { return left & right; }
+static inline Block block_add(Block left, Block right) { return left + right; }
 static inline Block block_same(Block left, Block right) { return (Block)(left == right); }
 static inline Block block_eq(Block block, uint8_t byte) { return (Block)(block == byte); }
 

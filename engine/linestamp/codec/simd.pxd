@@ -13,6 +13,7 @@ cdef extern from "linestamp/codec/simd.h" nogil:
     Block block_fill(uint8_t byte)
     Block block_or(Block left, Block right)
     Block block_and(Block left, Block right)
+    Block block_add(Block left, Block right)  # each lane wraps around
     Block block_same(Block left, Block right)
     Block block_eq(Block block, uint8_t byte)
     Block block_between(Block block, uint8_t low, uint8_t high)  # both included

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport UINT32_MAX, UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
 
-from linestamp.codec.simd cimport lowest_bit
+from linestamp.codec.simd cimport lowest_bit, prefetch
 from linestamp.codec.span cimport Span
 from linestamp.match.chars cimport closing_quote, find_either, skip_blanks
 from linestamp.match.digits cimport heed
@@ -32,7 +32,19 @@ from linestamp import limits
 
 cdef enum:
     MAX_WORDS = 1024
+    MAX_PROBES = 2 * MAX_WORDS + (OPENING_STEPS + 1) * MAX_STARTS
+    HITS_AT_ONCE = 32
     COST_OF_A_TRY = 128
+
+cdef struct Probe:
+    uint32_t key
+    uint32_t place
+    uint32_t first  # the entries of its bucket
+    uint32_t end
+
+cdef struct Hit:
+    const Text* text
+    uint32_t place
 
 cdef uint32_t HEAD = limits.KEY_SCAN_HEAD_BYTES, TAIL = limits.KEY_SCAN_TAIL_BYTES
 cdef int64_t BUDGET_BASE = limits.SEARCH_BUDGET_BASE, BUDGET_PER_BYTE = limits.SEARCH_BUDGET_PER_BYTE
@@ -115,38 +127,71 @@ cdef inline void try_hit(Search* search, const Text* text, uint32_t place) noexc
         try_text(search, text, NOWHERE if text.key_place else place)
 
 
+cdef inline void try_hits(Search* search, const Hit* hits, size_t count) noexcept nogil:
+    cdef size_t at
+    for at in range(count):
+        try_hit(search, hits[at].text, hits[at].place)
+
+
 cdef inline bint is_wanted(const Entry* entry, uint32_t key, uint64_t signature) noexcept nogil:
     return (entry.key ^ key) | (entry.signature & ~signature) == 0
 
 
-cdef inline void try_key(const Index* index, Search* search, uint32_t key, uint32_t place) noexcept nogil:
-    cdef const uint32_t* bucket = index.buckets + (key >> index.bucket_shift)
-    cdef const Entry* entry = index.entries + bucket[0]
-    cdef const Entry* end = index.entries + bucket[1]
-    cdef uint64_t signature = search.signature
-    cdef const uint8_t* data = search.scan.line.body + place
-    while entry != end:
-        if is_wanted(entry, key, signature) and four_at(data + entry.sample_offset) == entry.sample:
-            try_hit(search, text_at(index, entry.text), place)
-        entry += 1
+cdef inline Probe* add_probe(
+    const Index* index, Probe* probe, uint32_t key, uint32_t place, bint is_needed
+) noexcept nogil:
+    probe.key, probe.place = key, place
+    prefetch(index.buckets + (key >> index.bucket_shift) * is_needed)
+    return probe + is_needed
 
 
-cdef inline void try_openings(const Index* index, Search* search, uint32_t start) noexcept nogil:
-    cdef const uint8_t* data = search.scan.line.body + start
-    cdef uint32_t key = 0, step
-    if row_of(index.openings, data)[0] == UINT32_MAX and may_hold(index, short_opening(data)):
-        try_key(index, search, short_opening(data), start)
+cdef inline Probe* add_openings(
+    const Index* index, Probe* probe, const uint8_t* body, uint32_t start
+) noexcept nogil:
+    cdef const uint8_t* data = body + start
+    cdef uint32_t key = short_opening(data), step
+    if row_of(index.openings, data)[0] == UINT32_MAX:
+        probe = add_probe(index, probe, key, start, may_hold(index, key))
+    key = 0
     for step in range(<uint32_t>OPENING_STEPS):
         key = longer_opening(key, data + 8 * step)
-        if may_hold(index, key):
-            try_key(index, search, key, start)
+        probe = add_probe(index, probe, key, start, may_hold(index, key))
+    return probe
 
 
-cdef inline void try_grams(const Index* index, Search* search, const uint8_t* word) noexcept nogil:
-    cdef uint32_t place = word - search.scan.line.body
-    if row_of(index.grams, word)[0] == UINT32_MAX:
-        try_key(index, search, short_gram(word), place)
-    try_key(index, search, long_gram(word), place)
+cdef inline Probe* add_grams(
+    const Index* index, Probe* probe, const uint8_t* body, const uint8_t* word
+) noexcept nogil:
+    probe = add_probe(index, probe, short_gram(word), word - body, row_of(index.grams, word)[0] == UINT32_MAX)
+    return add_probe(index, probe, long_gram(word), word - body, True)
+
+
+cdef inline void try_probes(const Index* index, Search* search, Probe* probes, size_t count) noexcept nogil:
+    """In a large library each step misses the cache, so it is taken for all the probes before the next."""
+    cdef Hit hits[HITS_AT_ONCE]
+    cdef const Entry* entry
+    cdef const uint8_t* body = search.scan.line.body
+    cdef uint64_t signature = search.signature
+    cdef Probe* probe
+    cdef size_t at, found = 0
+    for at in range(count):
+        probe = probes + at
+        probe.first = index.buckets[probe.key >> index.bucket_shift]
+        probe.end = index.buckets[(probe.key >> index.bucket_shift) + 1]
+        prefetch(index.entries + probe.first)
+    for probe in probes[:count]:
+        for entry in index.entries[probe.first:probe.end]:
+            if not is_wanted(entry, probe.key, signature):
+                continue
+            if four_at(body + probe.place + entry.sample_offset) == entry.sample:
+                hits[found] = Hit(text_at(index, entry.text), probe.place)
+                prefetch(hits[found].text)
+                prefetch(<const uint8_t*>hits[found].text + 64)
+                found += 1
+                if found == HITS_AT_ONCE:
+                    try_hits(search, hits, found)
+                    found = 0
+    try_hits(search, hits, found)
 
 
 cdef inline size_t sift_words(
@@ -171,6 +216,8 @@ cdef inline size_t sift_words(
 cdef void find_fits(const Index* index, const Line* line, Search* search) noexcept nogil:
     cdef const uint8_t* words[MAX_WORDS]
     cdef uint32_t starts[MAX_STARTS + 1]
+    cdef Probe probes[MAX_PROBES + 1]
+    cdef Probe* probe = probes
     cdef const uint8_t* body = line.body
     cdef const uint8_t* message = body + line.message
     cdef const uint8_t* end = body + line.size
@@ -188,9 +235,10 @@ cdef void find_fits(const Index* index, const Line* line, Search* search) noexce
         end = message + HEAD
     word_count = sift_words(index.grams, message, end, words, word_count, &search.signature)
     for at in range(start_count):
-        try_openings(index, search, starts[at])
+        probe = add_openings(index, probe, body, starts[at])
     for at in range(word_count):
-        try_grams(index, search, words[at])
+        probe = add_grams(index, probe, body, words[at])
+    try_probes(index, search, probes, probe - probes)
 
 
 cdef void try_name(const Index* index, Search* search, Span name) noexcept nogil:

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
+from linestamp.codec.simd cimport prefetch
 from linestamp.match.candidates cimport MAX_FITS, MAX_LEAD, Fit, Search, find_fits, find_fits_by_name
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.index cimport Index
@@ -26,12 +27,17 @@ from linestamp.match.twins cimport (
     SAME_LOGGER,
     SAME_PACKAGE,
     Clues,
+    Origin,
     Sources,
     gather_clues,
     precedes,
     weigh,
 )
 from linestamp.match.verify cimport NOWHERE, Scan, context_of
+
+
+cdef enum:
+    MANY_TWINS = 2
 
 
 cdef inline bint stands_alone(const Fit* fit) noexcept nogil:
@@ -58,11 +64,24 @@ cdef inline bint is_believed(const Sources* sources, const Line* line, const Fit
     )
 
 
+cdef inline void fetch_origins(const Sources* sources, const Text* text) noexcept nogil:
+    """Twins lie far apart in memory. Ask for all of them at once, rather than wait for each in turn."""
+    cdef const Member* members = members_of(text)
+    cdef const Origin* origin
+    cdef uint32_t at
+    for at in range(text.member_count):
+        origin = sources.origins + members[at].statement
+        prefetch(sources.names + origin.scope)
+        prefetch(sources.names + origin.file)
+
+
 cdef void judge(const Sources* sources, const Clues* clues, Fit* fit) noexcept nogil:
     """Pick the twin with the best evidence, and say whether that is enough."""
     cdef const Member* member = members_of(fit.text)
     cdef uint32_t evidence
     fit.member, fit.ties = NULL, 0
+    if fit.text.member_count > MANY_TWINS:
+        fetch_origins(sources, fit.text)
     for _ in range(fit.text.member_count):
         if member.levels & fit.level:
             evidence = weigh(sources, member, clues)

@@ -1,6 +1,6 @@
 """File each text under its rarest key, so that a line is compared with very few of them."""
 
-from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
+from cpython.mem cimport PyMem_RawFree
 from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 
 from linestamp.codec.buffer cimport Buffer, buffer_check, buffer_free, buffer_init, buffer_write
@@ -17,6 +17,7 @@ from linestamp.match.keys cimport (
     word_starts,
 )
 from linestamp.match.line cimport PADDING
+from linestamp.match.pages cimport zeroes
 from linestamp.match.texts cimport (
     DISTINCTIVE,
     END,
@@ -131,13 +132,6 @@ cdef uint32_t shift_for(size_t slots) noexcept:
 
 cdef inline size_t slots_for(uint32_t shift) noexcept:
     return <size_t>1 << (32 - shift)
-
-
-cdef void* zeroes(size_t count, size_t size) except NULL:
-    cdef void* memory = PyMem_RawCalloc(count, size)
-    if memory == NULL:
-        raise MemoryError
-    return memory
 
 
 cdef void admit(Sieve sieve, const Survey* survey) noexcept:

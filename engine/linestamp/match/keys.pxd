@@ -9,7 +9,7 @@ Openings and grams take all digits for the same, so lines that differ only in th
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from linestamp.codec.simd cimport Block, block_and, block_load, block_mask, load32, load64
+from linestamp.codec.simd cimport Block, block_add, block_and, block_load, block_mask, load32, load64
 from linestamp.codec.span cimport Span
 from linestamp.match.digits cimport without_digits
 
@@ -17,10 +17,8 @@ from linestamp.match.digits cimport without_digits
 cdef extern from * nogil:
     """
     typedef int8_t SignedBlock __attribute__((vector_size(16)));
-    #define block_doubled(block) ((block) + (block))
     #define block_signed_below(block, limit) ((Block)((SignedBlock)(block) < (int8_t)(limit)))
     """
-    Block block_doubled(Block block)
     Block block_signed_below(Block block, uint8_t limit)
 
 cdef enum:
@@ -77,7 +75,7 @@ cdef inline uint64_t word_bit(uint32_t gram) noexcept nogil:
 
 cdef inline uint64_t word_starts_16(const uint8_t* data) noexcept nogil:
     cdef Block here = block_load(data)
-    return block_mask(block_and(block_doubled(here), block_signed_below(block_load(data - 1), c"-")))
+    return block_mask(block_and(block_add(here, here), block_signed_below(block_load(data - 1), c"-")))
 
 
 cdef inline uint64_t word_starts(const uint8_t* data) noexcept nogil:

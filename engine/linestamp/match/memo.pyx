@@ -10,8 +10,8 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from linestamp.codec.simd cimport (
-    Block, block_and, block_eq, block_fill, block_load, block_mask, block_or, block_same, block_store, load64,
-    multiply_fold,
+    Block, block_add, block_and, block_eq, block_fill, block_load, block_mask, block_or, block_same,
+    block_store, load64, multiply_fold,
 )
 from linestamp.codec.span cimport Span, span, span_equal
 from linestamp.match.chars cimport Text, digit_lanes, is_digit
@@ -61,18 +61,21 @@ cdef inline size_t twins_size(uint32_t candidate_count) noexcept nogil:
 
 
 cdef inline uint64_t hash_of_form(const Line* line) noexcept nogil:
+    """A weak one, since it only picks the slot."""
     cdef uint64_t total = line.time.size != 0
     cdef uint8_t form[16]
-    cdef Block block
+    cdef Block block, mixed
     cdef size_t at, part
     for at in range(0, line.size, 64):
+        mixed = block_fill(0)
         for part in range(4):
             block = block_load(line.body + at + 16 * part)
-            block_store(form, block_or(block, digit_lanes(block)))
-            total = 5 * total + multiply_fold(
-                load64(form) ^ 0xA0761D6478BD642FULL, load64(form + 8) ^ 0xE7037ED1A0B428DBULL
-            )
-    return multiply_fold(total, 0x8EBC6AF09C88C6E3ULL)
+            mixed = block_add(block_add(mixed, mixed), block_or(block, digit_lanes(block)))
+        block_store(form, mixed)
+        total = multiply_fold(
+            load64(form) ^ total ^ 0xA0761D6478BD642FULL, load64(form + 8) ^ 0xE7037ED1A0B428DBULL
+        )
+    return total
 
 
 cdef inline bint agrees(const Remembered* known, const Line* line) noexcept nogil:

@@ -1,14 +1,16 @@
 """Compile statements into the flat, read-only tables that matching reads."""
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from linestamp.codec.base62 cimport read_hash
 from linestamp.codec.buffer cimport (
     Buffer,
+    buffer_advance,
     buffer_byte,
     buffer_check,
     buffer_free,
+    buffer_init,
     buffer_reserve,
     buffer_write,
 )
@@ -17,6 +19,7 @@ from linestamp.match.index cimport build_index, free_index, let_others_run, need
 from linestamp.match.keys cimport name_key
 from linestamp.match.line cimport DEBUG, ERROR, FATAL, INFO, TRACE, UNKNOWN
 from linestamp.match.names cimport last_part
+from linestamp.match.pages cimport prefer_huge_pages
 from linestamp.match.texts cimport Member, Text, members_of
 from linestamp.match.twins cimport (
     ALONE_AT_LEVEL,
@@ -63,6 +66,22 @@ cdef int pad(Buffer* buffer) except -1:
     return 0
 
 
+cdef int settle(Buffer* buffer) except -1:
+    """Move a finished table, with its padding, to memory that suits probing."""
+    cdef Buffer moved
+    buffer_check(buffer)
+    buffer_init(&moved)
+    cdef uint8_t* start = buffer_reserve(&moved, buffer.size + SLACK)
+    buffer_check(&moved)
+    prefer_huge_pages(start, buffer.size)
+    if buffer.size:
+        memcpy(start, buffer.data, buffer.size)
+    buffer_advance(&moved, start + buffer.size)
+    buffer_free(buffer)
+    buffer[0] = moved
+    return pad(buffer)
+
+
 cdef dict group_by_text(list statements):
     cdef dict groups = {}
     cdef list numbers
@@ -99,8 +118,8 @@ cdef class Table:
         for number, statement in enumerate(statements):
             let_others_run(number)
             self.add_origin(statement, known, level_counts)
-        buffer_check(&self.origins)
-        pad(&self.names)
+        settle(&self.origins)
+        settle(&self.names)
         self.sources.origins, self.sources.names = <Origin*>self.origins.data, self.names.data
         for spelling, numbers in group_by_text(statements).items():
             let_others_run(len(names))
@@ -118,7 +137,7 @@ cdef class Table:
                 for number in in_scope:
                     keys |= name_keys(&self.sources, self.sources.origins + <size_t>number)
                 names.append(keys)
-        pad(&self.records)
+        settle(&self.records)
         build_index(&self.index, &self.records, names)
         self.remember_names(len(statements))
 

@@ -6,8 +6,12 @@ never has to be undone, so there is no backtracking; a budget bounds the compare
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-from linestamp.codec.simd cimport block_and, block_eq, block_load, block_mask, block_same, lowest_bit
-from linestamp.match.chars cimport closing_quote, count_digits, find_either, is_blank, is_digit, next_blank
+from linestamp.codec.simd cimport (
+    Block, block_and, block_eq, block_fill, block_load, block_mask, block_same, lowest_bit,
+)
+from linestamp.match.chars cimport (
+    closing_quote, count_digits, digit_lanes, find_either, is_blank, is_digit, next_blank,
+)
 from linestamp.match.context cimport context_start
 from linestamp.match.digits cimport heed
 from linestamp.match.line cimport Line
@@ -91,21 +95,33 @@ cdef inline bint stands_at(const Line* line, const Fragment* fragment, uint32_t 
         wanted, found, left = wanted + 32, found + 32, left - 32
 
 
+cdef inline Block alike_lanes(const uint8_t* data, uint8_t byte) noexcept nogil:
+    return digit_lanes(block_load(data)) if is_digit(byte) else block_eq(block_load(data), byte)
+
+
+cdef inline bint has_digit(const uint8_t* data, uint32_t size) noexcept nogil:
+    cdef uint32_t at, digits
+    for at in range(0, size, 16):
+        digits = block_mask(digit_lanes(block_load(data + at)))
+        if digits:
+            return at + lowest_bit(digits) < size
+    return False
+
+
 cdef inline void heed_digits_of(const Line* line, const Fragment* fragment) noexcept nogil:
     """Heed the line's digits wherever some choice of them would let the fragment stand."""
     cdef const uint8_t* wanted = fragment_bytes(fragment)
-    cdef const uint8_t* found
-    cdef uint32_t start, at = 0
-    while at < fragment.size and not is_digit(wanted[at]):
-        at += 1
-    if at == fragment.size or fragment.size > line.size:
+    cdef uint32_t start, hits, at, size = fragment.size
+    if size > line.size or not has_digit(wanted, size):
         return
-    for start in range(line.size - fragment.size + 1):
-        found, at = line.body + start, 0
-        while at < fragment.size and (found[at] == wanted[at] or is_digit(found[at]) & is_digit(wanted[at])):
+    for start in range(0, line.size - size + 1, 16):
+        hits, at = 0xFFFF, 0
+        while hits and at < size:
+            hits &= block_mask(alike_lanes(line.body + start + at, wanted[at]))
             at += 1
-        if at == fragment.size:
-            heed(line.stencil, found, at)
+        while hits:
+            heed(line.stencil, line.body + start + lowest_bit(hits), size)
+            hits &= hits - 1
 
 
 cdef inline void heed_text(const Line* line, const Text* text) noexcept nogil:
@@ -121,14 +137,15 @@ cdef inline uint32_t find(Scan* scan, const Fragment* fragment, uint32_t start) 
     cdef const Line* line = scan.line
     # The outermost bytes are mostly blanks, which tell little.
     cdef uint32_t near = fragment.size > 2, far = fragment.size - 1 - (fragment.size > 3), hits, at
-    cdef uint8_t near_byte = fragment_bytes(fragment)[near], far_byte = fragment_bytes(fragment)[far]
-    if line.stencil != NULL and (is_digit(near_byte) or is_digit(far_byte)):
+    cdef const uint8_t* wanted = fragment_bytes(fragment)
+    cdef Block near_byte = block_fill(wanted[near]), far_byte = block_fill(wanted[far])
+    if line.stencil != NULL and (is_digit(wanted[near]) or is_digit(wanted[far])):
         heed(line.stencil, line.body, line.size)  # each false hit spends budget
     while start + fragment.size <= line.size and scan.budget > 0:
         hits = block_mask(
             block_and(
-                block_eq(block_load(line.body + start + near), near_byte),
-                block_eq(block_load(line.body + start + far), far_byte),
+                block_same(block_load(line.body + start + near), near_byte),
+                block_same(block_load(line.body + start + far), far_byte),
             )
         )
         while hits:
