@@ -155,3 +155,14 @@ def test_a_simulated_incident_replayed_from_a_log_file(tmp_path):
     assert ask("top")["total_events"] == sum(counts.sum() for counts in run.counts.values())
     head = ask("investigate", "--anchor", f"{texts[run.anchor]} id=7")["chain"][0]
     assert head["pattern_hash"] == ask("lookup", f"{texts[run.causes[0]]} id=7")["pattern_hash"]
+
+
+@pytest.mark.parametrize("onset", [5000, 6480])
+@pytest.mark.parametrize("period", [200, 320])
+def test_a_flapping_incident_is_timed_on_its_first_pulse(tmp_path, onset, period):
+    def flapping(before, during, at):
+        return np.where((at <= TIME) & ((TIME - at) % period < period / 2), during, before)
+
+    rates = {ANCHOR: flapping(0, 1.5, onset), FIRST: flapping(4, 80, onset - 300)}
+    data = investigate(history(tmp_path, rates), anchor=ANCHOR.hash).data
+    assert [(one.pattern, one.lead_seconds) for one in data.chain] == [("pool_exhausted", 300)]

@@ -8,7 +8,7 @@ _LEAST_PERIOD = 5
 _LEAST_CYCLES = 4
 _LEAST_LIKENESS = 0.35
 """The correlation of a pattern with itself one period later, above what it has within a period."""
-_NEIGHBOURS = (-4, -3, -2, -1, 1, 2, 3, 4)
+_OTHER_CYCLES = 7
 _MOST_PATTERNS = 300
 _LEAST_MEAN = 0.5
 """Events in a bucket. Rarer patterns are reported by their exact counts."""
@@ -46,9 +46,14 @@ def _period_of(counts: Floats) -> int:
 
 
 def _profile(counts: Floats, period: int) -> Floats:
-    """Each bucket's usual ratio to a typical one: the median over the neighbouring cycles."""
+    """Each bucket's usual ratio to a typical one: the median over other cycles.
+
+    Earlier cycles are preferred, so that an incident is not taken for what is usual just before it.
+    """
     shares = (counts + 0.5) / (_running_mean(counts, period) + 0.5)
-    places = np.arange(len(counts))[:, None] + period * np.array(_NEIGHBOURS)
+    buckets = np.arange(len(counts))[:, None]
+    cycles = np.arange(_OTHER_CYCLES) - np.minimum(buckets // period, _OTHER_CYCLES)
+    places = buckets + period * (cycles + (cycles >= 0))
     inside = (places >= 0) & (places < len(counts))
     around = np.sort(np.where(inside, shares[places.clip(0, len(counts) - 1)], np.inf), axis=1)
     rows, known = np.arange(len(counts)), inside.sum(axis=1)

@@ -192,7 +192,12 @@ class Scanner:
         threshold = 0.7 * base + 0.3 * level if sign > 0 else (base + level) / 2
         beyond = sign * (values[block:] - threshold)
         reach = max(abs(level - base) / 2, 3 * (base + 1) ** 0.5)
-        lasted = int(np.argmax(np.cumsum(beyond.clip(-reach, reach)))) + 1
+        gained = np.cumsum(beyond.clip(-reach, reach))
+        lasted = int(np.argmax(gained)) + 1
+        calm = int(np.argmin(gained[:lasted])) + 1
+        if length >= 10 and calm < lasted and gained[calm - 1] < -reach:
+            # A long view takes in a move well before it starts, most of all near the end of the record.
+            block, lasted, beyond = block + calm, lasted - calm, beyond[calm:]
         if lasted >= 8 and abs(level - base) > 3.5 * self.dispersion[row, 0] * (max(base, level) + 1) ** 0.5:
             # A burst just before the real move, with a lull between them, is not its start.
             lulls = np.flatnonzero(beyond[:lasted] < -0.2 * abs(level - base))

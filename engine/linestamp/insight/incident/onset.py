@@ -28,7 +28,7 @@ class Onset(Struct):
 def onset_of(timeline: Timeline, move: Move) -> Onset:
     """Fits steps and ramps at each nearby time to the buckets, as overdispersed counts."""
     step, size = timeline.step, timeline.buckets_in_block
-    base, level, lasted = move.base, move.level, move.lasted
+    base, level, lasted = move.base, move.level, _first_pulse(timeline, move)
     guess, reach = move.block * size, max(2, _SEARCH_SECONDS // step)
     first = max(0, guess - reach - 3)
     end = guess + max(1, min(lasted * size - (lasted > 1) * size // 2, max(3, _FIT_SECONDS // step)))
@@ -48,6 +48,15 @@ def onset_of(timeline: Timeline, move: Move) -> Onset:
     fit = -np.minimum(misfit / dispersion, np.where(counts > expected, _BURST, _DIP)).sum(axis=2)
     weights = np.array(list(_RAMPS.values())) @ np.exp(fit - fit.max())
     return Onset(timeline.start + times, weights / weights.sum())
+
+
+def _first_pulse(timeline: Timeline, move: Move) -> int:
+    """The blocks that show how a move began. Its lulls would pass for the time before it, if it flaps."""
+    values = timeline.blocks[move.row, move.block : move.block + move.lasted]
+    away = move.sign * (values - ((move.base**0.5 + move.level**0.5) / 2) ** 2) > 0
+    lulls = np.flatnonzero(away[:-1] & ~away[1:]) + 1
+    beyond_noise = abs(move.level**0.5 - move.base**0.5) > 2
+    return int(lulls[0]) if beyond_noise and len(lulls) > 1 and away.mean() < 0.85 else move.lasted
 
 
 def is_gradual(timeline: Timeline, move: Move, seconds: int) -> bool:
