@@ -144,3 +144,11 @@ def test_more_forms_than_the_memo_holds():
     once, _ = Inspector(MATCHER, Reader()).identify_lines(b"\n".join(lines))
     repeated = b"\n".join(line for line in lines * 2 for _ in range(3))
     assert Inspector(MATCHER, Reader()).identify_lines(repeated)[0][2::3] == once * 2
+
+
+def test_a_records_own_level_is_part_of_what_is_remembered():
+    warm = Reader()
+    for level in ["info", "error", None, "warn", "info"]:
+        for text in [*DIGITS_MATTER[:5], "Traceback (most recent call last):"] * 20:
+            record = {"level": level, "msg": text}
+            assert read(warm, record) == read(Reader(), record)

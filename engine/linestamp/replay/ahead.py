@@ -1,6 +1,8 @@
 """Work ahead on spare cores, and still hand results over in order."""
 
+import ctypes
 import os
+import platform
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,9 +12,18 @@ Result = TypeVar("Result")
 
 # Reading and deciding stay on one thread, which keeps no more than this many others busy.
 _MOST_WORKERS = 4
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def _keep_freed_blocks() -> None:
+    """Otherwise each block's buffers go back to the kernel, and are faulted in again for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(setting, 32 << 20)
 
 
 def run_ahead(jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+    _keep_freed_blocks()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if cores == 1:
         yield from (job() for job in jobs)
