@@ -19,7 +19,6 @@ from linestamp.match.digits cimport ANY_DIGIT, LONGEST_REMEMBERED
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.line cimport Line
 from linestamp.match.remembered cimport MAX_STARTS, Memo, Remembered, Slot, Stretch
-from linestamp.match.trace cimport PLAIN
 
 
 cdef enum:
@@ -60,14 +59,14 @@ cdef inline size_t twins_size(uint32_t candidate_count) noexcept nogil:
     return min(candidate_count, <uint32_t>MAX_CANDIDATES) * sizeof(uint64_t)
 
 
-cdef inline uint8_t given_severity(const Line* line) noexcept nogil:
+cdef inline uint16_t given_level(const Line* line) noexcept nogil:
     """What an envelope said, before the body is read."""
-    return line.severity << 1 | (line.severity_is_firm != 0)
+    return line.role << 8 | line.severity << 1 | (line.severity_is_firm != 0)
 
 
 cdef inline uint64_t hash_of_form(const Line* line) noexcept nogil:
     """A weak one, since it only picks the slot."""
-    cdef uint64_t total = given_severity(line) << 1 | (line.time.size != 0)
+    cdef uint64_t total = given_level(line) << 1 | (line.time.size != 0)
     cdef uint8_t form[16]
     cdef Block block, mixed
     cdef size_t at, part
@@ -88,7 +87,7 @@ cdef inline bint agrees(const Remembered* known, const Line* line) noexcept nogi
     cdef size_t at, part
     if known.size != line.size or known.had_time != (line.time.size != 0):
         return False
-    if known.had_severity != given_severity(line):
+    if known.had_level != given_level(line):
         return False
     for at in range(0, line.size, 64):
         for part in range(4):
@@ -100,10 +99,8 @@ cdef inline bint agrees(const Remembered* known, const Line* line) noexcept nogi
 
 
 cdef inline bint stands_alone(const Line* line) noexcept nogil:
-    """Whether the body, a given severity and the service are all that the result can depend on."""
-    if line.rest.size | line.logger.size | line.function.size | line.file.size | line.file_line:
-        return False
-    return line.role == PLAIN
+    """Whether the body, a given level and the service are all that the result can depend on."""
+    return not (line.rest.size | line.logger.size | line.function.size | line.file.size | line.file_line)
 
 
 cdef inline void restore_header(const Remembered* known, Line* line) noexcept nogil:
@@ -127,7 +124,7 @@ cdef void begin_draft(Memo* memo, Slot* slot, Line* line) noexcept nogil:
         memo.stencil.text[at] = ANY_DIGIT if is_digit(body[at]) & (body[at + 1] != c"x") else body[at]
     memo.stencil.body, memo.stencil.heeds_service = span(body, line.size), False
     memo.slot, memo.draft.size, memo.draft.had_time = slot, line.size, line.time.size != 0
-    memo.draft.had_severity = given_severity(line)
+    memo.draft.had_level = given_level(line)
     line.memo, line.stencil = memo, &memo.stencil
 
 

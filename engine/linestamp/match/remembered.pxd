@@ -18,7 +18,7 @@ cdef struct Stretch:  # of a body
 cdef struct Remembered:
     uint16_t size  # 0 once it is out of date
     uint8_t had_time  # from an envelope
-    uint8_t had_severity  # likewise: see `given_severity`
+    uint16_t had_level  # likewise: see `given_level`
 
     # As in `Line`.
     uint8_t severity
