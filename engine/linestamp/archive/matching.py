@@ -1,6 +1,5 @@
 """The part of a query that runs on worker threads: from compressed bytes to counted matches."""
 
-import os
 from collections.abc import Iterator
 from itertools import islice
 
@@ -9,10 +8,11 @@ from msgspec import Struct
 from linestamp.archive.inflate import DamagedError, Inflater
 from linestamp.archive.preview import Piece, Preview
 from linestamp.archive.scanner import Scanner
+from linestamp.cores import usable_cores
 from linestamp.search.evaluator import Search
 from linestamp.search.tree import Expression, Field
 
-THREADS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+THREADS = min(usable_cores(), 8)
 # A step's matches are held until they are written, so a step is a few megabytes of lines.
 PIECES_A_STEP = 32
 

@@ -14,8 +14,9 @@ import msgspec
 import typer
 
 from linestamp.cli.options import with_settings
-from linestamp.cli.symbols_show import AsJson, print_json, shown
+from linestamp.cli.symbols_show import AsJson, shown
 from linestamp.cli.terminal import print_table, printable, progress, warn
+from linestamp.cli.tool_output import print_json
 from linestamp.errors import LinestampError
 from linestamp.insight.envelope import Data, answer
 from linestamp.insight.rule_text import RuleText

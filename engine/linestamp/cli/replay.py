@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 import typer
 
 from linestamp.cli.log_files import Files, Service
 from linestamp.cli.options import with_settings
 from linestamp.cli.terminal import print_table, printable, progress, warn
+from linestamp.cli.tool_output import print_json
 from linestamp.errors import LinestampError
 from linestamp.insight.envelope import failure
 from linestamp.insight.resolve_batch import DEFAULT_LIMIT, Resolved, summarize
@@ -65,7 +65,7 @@ def replay(
     except LinestampError as error:
         if not as_json:
             raise
-        sys.stdout.buffer.write(msgspec.json.encode(failure("resolve_batch", error)) + b"\n")
+        print_json(failure("resolve_batch", error))
         raise
 
     envelope = summarize(run, limit or (DEFAULT_LIMIT if detailed else _TABLE_ROWS), settings.price_per_gb)
@@ -77,7 +77,7 @@ def replay(
         in_force = settings.rules.read_text("utf-8-sig") + "\n" if settings.rules else ""
         propose.write_text(in_force + envelope.data.proposal.rules_toml, encoding="utf-8")
     if as_json:
-        sys.stdout.buffer.write(msgspec.json.encode(envelope) + b"\n")
+        print_json(envelope)
     elif out != _STANDARD_OUTPUT:
         print(envelope.summary.headline)
         if envelope.data.events:

@@ -1,6 +1,5 @@
 """`linestamp symbols build`."""
 
-import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -9,8 +8,9 @@ from typing import Annotated
 import typer
 
 from linestamp.cli.symbols_diff import count_changes, describe_changes
-from linestamp.cli.symbols_show import print_json
-from linestamp.cli.terminal import printable, progress
+from linestamp.cli.terminal import printable, progress, warn
+from linestamp.cli.tool_output import print_json
+from linestamp.cores import usable_cores
 from linestamp.errors import LinestampError
 from linestamp.insight.envelope import Data, answer
 from linestamp_symbols import library
@@ -84,7 +84,7 @@ def build(
             forget_retired=forget_retired,
             include_tests=include_tests,
             exclude=exclude or (),
-            jobs=jobs or _cores(),
+            jobs=jobs or usable_cores(),
             progress=update,
         )
     if strict and result.problems:
@@ -114,10 +114,6 @@ def build(
         _print_summary(headline, built)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _warnings(built: Built) -> list[str]:
     warnings = built.problems[:_PROBLEMS_SHOWN]
     if more := len(built.problems) - len(warnings):
@@ -145,5 +141,4 @@ def _print_summary(headline: str, built: Built) -> None:
     }
     print(headline, *(f"  {title:<8} {printable(text)}" for title, text in rows.items() if text), sep="\n")
     sys.stdout.flush()
-    for warning in _warnings(built):
-        print("warning:", printable(warning), file=sys.stderr)
+    warn(_warnings(built))

@@ -8,8 +8,9 @@ from typing import Annotated
 import msgspec
 import typer
 
-from linestamp.cli.symbols_show import AsJson, Shown, print_json, shown
-from linestamp.cli.terminal import printable
+from linestamp.cli.symbols_show import AsJson, Shown, shown
+from linestamp.cli.terminal import printable, warn
+from linestamp.cli.tool_output import print_json
 from linestamp.insight.envelope import Data, answer
 from linestamp_symbols.library import Library, load
 from linestamp_symbols.lineage import diff as lineage
@@ -102,8 +103,7 @@ def diff(
         if orphans is not None:
             lines += [f"Orphaned rules: {len(orphans) or 'none'}", *map(_orphan_line, orphans)]
         print(*map(printable, lines), sep="\n", flush=True)
-        for warning in warnings:
-            typer.echo(f"warning: {printable(warning)}", err=True)
+        warn(warnings)
     if check and orphans:
         raise typer.Exit(1)
 

@@ -10,8 +10,9 @@ import typer
 
 from linestamp.cli.options import with_settings
 from linestamp.cli.terminal import print_table, printable
+from linestamp.cli.tool_output import print_json
 from linestamp.errors import LinestampError
-from linestamp.insight.envelope import Data, Envelope, answer
+from linestamp.insight.envelope import Data, answer
 from linestamp.settings import Settings
 from linestamp_symbols.library import load_all
 from linestamp_symbols.model import Statement
@@ -66,10 +67,6 @@ def shown(statement: Statement) -> Shown:
         statement.name,
         statement.retired,
     )
-
-
-def print_json(envelope: Envelope[Data]) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(envelope) + b"\n")
 
 
 @with_settings("library")

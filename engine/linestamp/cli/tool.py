@@ -1,7 +1,6 @@
 """The one adapter from a tool function to a command."""
 
 import inspect
-import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, get_args, get_origin
 
@@ -9,7 +8,7 @@ import msgspec
 import typer
 
 from linestamp.cli.options import with_settings
-from linestamp.cli.tool_output import show_envelope
+from linestamp.cli.tool_output import print_json, show_envelope
 from linestamp.insight.envelope import Envelope, Failure
 from linestamp.insight.signature import Argument, Tool, arguments_of, call
 from linestamp.settings import Settings
@@ -31,7 +30,7 @@ def tool_command(
         given = {argument.name: _value_of(argument, flags) for argument in arguments}
         envelope = call(tool, settings, given)
         if as_json:
-            sys.stdout.buffer.write(msgspec.json.encode(envelope) + b"\n")
+            print_json(envelope)
         else:
             show_envelope(envelope, show, context.params)
         if isinstance(envelope.data, Failure):

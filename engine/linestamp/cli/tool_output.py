@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+import msgspec
+
 from linestamp.cli.terminal import printable, warn
 from linestamp.insight.envelope import Envelope, Failure
 from linestamp.insight.volumes import amount_text
@@ -42,6 +44,10 @@ def show_envelope(
     for action in envelope.actions:
         words = ["linestamp", _COMMAND_OF.get(action.tool, action.tool), *_flags(action.args | carried)]
         say(f"  # {printable(action.reason)}\n  {printable(shlex.join(words))}")
+
+
+def print_json(envelope: Envelope[Any]) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(envelope) + b"\n")
 
 
 def say(text: str) -> None:

@@ -1,12 +1,13 @@
 """Work ahead on spare cores, and still hand results over in order."""
 
 import ctypes
-import os
 import platform
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+from linestamp.cores import usable_cores
 
 Result = TypeVar("Result")
 
@@ -24,7 +25,7 @@ def _keep_freed_blocks() -> None:
 
 def run_ahead(jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
     _keep_freed_blocks()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     if cores == 1:
         yield from (job() for job in jobs)
         return
