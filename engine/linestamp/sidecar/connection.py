@@ -68,7 +68,9 @@ class Connection(asyncio.BufferedProtocol):
         self.send_reply()
 
     def get_buffer(self, sizehint: int) -> memoryview:
-        return self.inbox.room(READ_BYTES if self.tls or self.memory.roomy(self.inbox) else SMALL_BYTES)
+        if self.tls:
+            return self.inbox.room(READ_BYTES)
+        return self.inbox.room(self.memory.read_bytes if self.memory.roomy(self.inbox) else SMALL_BYTES)
 
     def buffer_updated(self, nbytes: int) -> None:
         if self.exhausted:

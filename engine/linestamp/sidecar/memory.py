@@ -23,6 +23,8 @@ class Memory:
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
+        # A read can overshoot the budget by its own size, so a small budget takes small reads.
+        self.read_bytes = max(SMALL_BYTES, min(READ_BYTES, limit // 4))
         self.held = 0
         self.in_flight = 0
         self.favoured: Inbox | None = None
