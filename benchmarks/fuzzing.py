@@ -24,6 +24,7 @@ from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.match.matcher import Matcher
 from linestamp.pipeline.core import Pipeline
+from linestamp.pipeline.stream import Stream
 from linestamp.replay.stamps import StampWriter
 from linestamp.rules.expand import Expander
 from linestamp.rules.file import parse_rules
@@ -112,6 +113,11 @@ def exact(data: bytes) -> memoryview:
     return memoryview((ctypes.c_ubyte * len(data)).from_buffer_copy(data)).cast("B")
 
 
+def _check_json(lines: bytes) -> None:
+    for line in lines.split(b"\n")[:-1]:
+        json.loads(line.decode())
+
+
 class Fuzzer:
     def __init__(self, seed: int, folder: Path) -> None:
         self.chance = random.Random(seed)
@@ -153,7 +159,9 @@ class Fuzzer:
         for read in (lambda: reader.feed(exact(b"\n".join(lines))), reader.finish):
             entries, count = read()
             if count:
-                self._through_pipeline(b"app", entries, reader.echoed)
+                self._through_pipeline(b"app", entries)
+                stamps = self.stamps.stamps(self.pipeline.identify(b"app", exact(entries)), Stream())
+                _check_json(bytes(stamps.lines(exact(reader.echoed))))
         self.stamper.stamp(lines[0])
         self.stamper.explain(lines[1])
 
@@ -182,7 +190,7 @@ class Fuzzer:
         sent = b"".join(entries_to_json(None, entries) for _, entries, _ in batch.forwarded)
         list(Expander(_SETTINGS).expand(mutated(sent, self.chance).splitlines(keepends=True)))
 
-    def _through_pipeline(self, tag: bytes, entries: bytes, echoed: bytes = b"") -> None:
+    def _through_pipeline(self, tag: bytes, entries: bytes) -> None:
         batch = self.pipeline.process(tag, exact(entries))
         sent = b"".join(entries_to_json(tag, entries) for tag, entries, _ in batch.forwarded)
         archived = 0
@@ -192,8 +200,7 @@ class Fuzzer:
             archived += lines.count(b"\n")
             sent += lines
         assert archived == batch.withheld_events
-        for line in (sent + (self.stamps.lines(batch, echoed) if echoed else b"")).split(b"\n")[:-1]:
-            json.loads(line.decode())
+        _check_json(sent)
         batch.commit()
         self.pipeline.counters.drain()
 

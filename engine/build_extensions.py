@@ -25,7 +25,7 @@ def extensions() -> list[Extension]:
             [str(source)],
             include_dirs=[str(ENGINE)],
             depends=[str(header) for header in headers],
-            extra_compile_args=[*COMPILE_FLAGS, "-fno-strict-aliasing", "-w"],
+            extra_compile_args=[*COMPILE_FLAGS, "-fno-strict-aliasing", "-fno-tree-slp-vectorize", "-fno-plt", "-w"],
             extra_link_args=SANITIZERS if SANITIZE else [],
         )
         for source in sorted(ENGINE.rglob("*.pyx"))

@@ -61,15 +61,17 @@ cdef class FrameEncoder:
             self.second = time_ns // NANOS
         buffer_write(out, self.time_text, RFC3339_BYTES)
 
-    cdef inline void write_head(self, Buffer* out, const Withheld* event, Span hash_text) noexcept nogil:
+    cdef inline void write_head(
+        self, Buffer* out, const Withheld* event, Span hash_text, const uint8_t* end
+    ) noexcept nogil:
         buffer_literal(out, '{"time":"')
         self.write_time(out, event.time_ns)
         buffer_literal(out, '","tag":')
-        write_json_string(out, event.tag)
+        write_json_string(out, event.tag, end)
         buffer_literal(out, ',"pattern_hash":"')
         buffer_append(out, hash_text)
         buffer_literal(out, '","service":')
-        write_json_string(out, event.service)
+        write_json_string(out, event.service, end)
         buffer_literal(out, ',"severity":"')
         buffer_append(out, severity_name(event.severity))
         if event.metadata.data[0] in (NIL, EMPTY_MAP):
@@ -93,7 +95,7 @@ cdef class FrameEncoder:
             if record == NULL:
                 return 0
             write_hash(digits, event.hash)
-            self.write_head(out, &event, span(digits, HASH_CHARS))
+            self.write_head(out, &event, span(digits, HASH_CHARS), span_end(events))
             p = write_json(out, record, span_end(events))
             if p == NULL:
                 return 0

@@ -1,10 +1,8 @@
 """`linestamp rules migrate`."""
 
-import dataclasses
-import io
 import time
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -24,18 +22,16 @@ from linestamp.insight.times import iso
 from linestamp.match.loading import load_matcher
 from linestamp.match.matcher import Matcher
 from linestamp.pipeline.core import Pipeline
-from linestamp.replay.blocks import Intake, identified_blocks
+from linestamp.pipeline.stream import Stream
+from linestamp.replay.blocks import Block, Intake, read_blocks
 from linestamp.replay.files import LogFile, find_files
-from linestamp.replay.stamps import StampWriter
+from linestamp.replay.turns import InTurn, work_in_turns
 from linestamp.rules.file import load_rules
 from linestamp.rules.migration import Move, Renames, effect_of, plan_moves
 from linestamp.rules.model import EVERY_PATTERN, Rule
 from linestamp.settings import Settings
+from linestamp_symbols.identity import hash_text
 from linestamp_symbols.library import replace_file
-
-
-class _Stamp(msgspec.Struct, gc=False):
-    pattern_hash: str
 
 
 class Migrated(msgspec.Struct):
@@ -123,34 +119,21 @@ def migrate(
 def _renames(
     settings: Settings, before: Matcher, after: Matcher, files: list[LogFile], intake: Intake
 ) -> Renames:
-    files = [_rereadable(file) for file in files]
-    counts: Counter[tuple[str, str]] = Counter()
-    olds = _hashes(settings, before, [dataclasses.replace(file) for file in files], Intake())
-    with progress("Reading", sum(file.size or 0 for file in files)) as update:
-        for old, new in zip(olds, _hashes(settings, after, files, intake), strict=True):
-            counts.update(zip(old, new, strict=True))
-            update(sum(file.position for file in files))
-    return counts
+    old_pipeline, new_pipeline = (Pipeline(settings, matcher, live=False) for matcher in (before, after))
+    old_streams: defaultdict[Stream, Stream] = defaultdict(Stream)
+    counts: Counter[tuple[int, int]] = Counter()
 
+    def compare(block: Block, in_turn: InTurn) -> None:
+        old, new = block.identify(old_pipeline), block.identify(new_pipeline)
+        with in_turn():
+            old_streams[block.stream].bind_traces(old)
+            block.stream.bind_traces(new)
+            counts.update(zip(old.hashes, new.hashes, strict=True))
+            update(intake.position)
 
-def _rereadable(file: LogFile) -> LogFile:
-    if file.size is not None:
-        return file
-    with file.opener() as pipe:
-        data = pipe.read()
-    return dataclasses.replace(file, opener=lambda: io.BufferedReader(io.BytesIO(data)), size=len(data))
-
-
-def _hashes(
-    settings: Settings, matcher: Matcher, files: list[LogFile], intake: Intake
-) -> Iterator[list[str]]:
-    """As `linestamp stamp` gives them, a block at a time."""
-    pipeline = Pipeline(settings, matcher, live=False, forward=False)
-    writer, decoder = StampWriter(pipeline), msgspec.json.Decoder(_Stamp)
-    for block in identified_blocks(pipeline, files, intake, echo=True):
-        batch = pipeline.decide(block.identified, block.stream)
-        yield [stamp.pattern_hash for stamp in decoder.decode_lines(writer.lines(batch, block.echoed))]
-        batch.abandon()
+    with progress("Reading", sum(file.size or 0 for file in files) or None) as update:
+        work_in_turns(read_blocks(files, intake), compare)
+    return Counter({(hash_text(old), hash_text(new)): lines for (old, new), lines in counts.items()})
 
 
 def _with_copies(path: Path, moves: list[Move]) -> tuple[str, int]:

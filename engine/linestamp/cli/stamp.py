@@ -7,9 +7,10 @@ from linestamp.cli.options import with_settings
 from linestamp.cli.terminal import warn
 from linestamp.match.loading import load_matcher
 from linestamp.pipeline.core import Pipeline
-from linestamp.replay.blocks import Intake, identified_blocks
+from linestamp.replay.blocks import Block, Intake, read_blocks
 from linestamp.replay.files import find_files
 from linestamp.replay.stamps import StampWriter
+from linestamp.replay.turns import InTurn, work_in_turns
 from linestamp.settings import Settings
 
 
@@ -21,11 +22,17 @@ def stamp(settings: Settings, files: Files = None, service: Service = None) -> N
     """
     pipeline = Pipeline(settings, load_matcher(settings), live=False, forward=False)
     writer, intake = StampWriter(pipeline), Intake()
-    for block in identified_blocks(pipeline, find_files(files or [], service), intake, echo=True):
-        batch = pipeline.decide(block.identified, block.stream)
-        sys.stdout.buffer.write(writer.lines(batch, block.echoed))
-        sys.stdout.buffer.flush()
-        batch.abandon()
+
+    def write(block: Block, in_turn: InTurn) -> None:
+        identified = block.identify(pipeline)
+        with in_turn():
+            stamps = writer.stamps(identified, block.stream)
+        lines = stamps.lines(block.echoed)
+        with in_turn():
+            sys.stdout.buffer.write(lines)
+            sys.stdout.buffer.flush()
+
+    work_in_turns(read_blocks(find_files(files or [], service), intake, echo=True), write)
     warn(intake.warnings)
     if intake.damaged:
         raise typer.Exit(1)

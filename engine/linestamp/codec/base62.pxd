@@ -1,12 +1,13 @@
 """A 64-bit hash as 11 base62 digits, most significant first."""
 
-from libc.stdint cimport UINT64_MAX, uint8_t, uint64_t
+from libc.stdint cimport UINT64_MAX, uint8_t, uint32_t, uint64_t
 
 from linestamp.codec.span cimport Span
 
 
 cdef enum:
     HASH_CHARS = 11
+    FOUR_DIGITS = 62 * 62 * 62 * 62
 
 
 cdef inline uint8_t base62_digit(unsigned value) noexcept nogil:
@@ -22,11 +23,19 @@ cdef inline int base62_value(uint8_t digit) noexcept nogil:
     return digit - c"a" + 36 if c"a" <= digit <= c"z" else -1
 
 
-cdef inline uint8_t* write_hash(uint8_t* out, uint64_t value) noexcept nogil:
+cdef inline void put_base62(uint8_t* out, uint32_t value, int width) noexcept nogil:
     cdef int place
-    for place in range(HASH_CHARS - 1, -1, -1):
+    for place in range(width - 1, -1, -1):
         out[place] = base62_digit(value % 62)
         value //= 62
+
+
+cdef inline uint8_t* write_hash(uint8_t* out, uint64_t value) noexcept nogil:
+    # Three short chains of divisions run side by side.
+    cdef uint64_t upper = value // FOUR_DIGITS
+    put_base62(out, upper // FOUR_DIGITS, HASH_CHARS - 8)
+    put_base62(out + HASH_CHARS - 8, upper % FOUR_DIGITS, 4)
+    put_base62(out + HASH_CHARS - 4, value % FOUR_DIGITS, 4)
     return out + HASH_CHARS
 
 

@@ -18,6 +18,7 @@ cdef enum Marker:
 
 cdef enum:
     EVENT_TIME_BYTES = 10
+    FIXEXT8 = 0xD7
 
 
 cdef struct Entry:
@@ -55,17 +56,24 @@ cdef inline bint read_time(const Head* head, Entry* entry) noexcept nogil:
     return True
 
 
+cdef inline const uint8_t* read_time_head(const uint8_t* p, const uint8_t* end, Head* head) noexcept nogil:
+    if end - p < EVENT_TIME_BYTES or p[0] != FIXEXT8:
+        return read_head(p, end, head)
+    head.kind, head.value, head.ext_type, head.payload = KIND_EXT, 8, p[1], p + 2
+    return p + EVENT_TIME_BYTES
+
+
 cdef inline const uint8_t* read_entry_head(const uint8_t* p, const uint8_t* end, Entry* entry) noexcept nogil:
     """Read up to the record and return where it starts, or NULL if the entry is malformed."""
     cdef Head head
     p = read_head(p, end, &head)
     if p == NULL or head.kind != KIND_ARRAY or head.value != 2:
         return NULL
-    cdef const uint8_t* after = read_head(p, end, &head)
+    cdef const uint8_t* after = read_time_head(p, end, &head)
     cdef bint has_metadata = head.kind == KIND_ARRAY and head.value == 2
     if has_metadata:
         p = after
-        after = read_head(p, end, &head)
+        after = read_time_head(p, end, &head)
     if after == NULL or not read_time(&head, entry):
         return NULL
     entry.time = span_between(p, after)
@@ -81,4 +89,4 @@ cdef inline const uint8_t* read_entry_head(const uint8_t* p, const uint8_t* end,
 cdef inline uint8_t* put_event_time(uint8_t* out, int64_t time_ns) noexcept nogil:
     """`time_ns` is between 1970 and 2106."""
     cdef uint64_t seconds = time_ns // NANOS
-    return put_field(put_byte(out, 0xD7), 0, seconds << 32 | <uint64_t>(time_ns % NANOS), 8)
+    return put_field(put_byte(out, FIXEXT8), 0, seconds << 32 | <uint64_t>(time_ns % NANOS), 8)

@@ -8,4 +8,5 @@ from linestamp.codec.span cimport Span
 cdef const uint8_t* write_json(Buffer* out, const uint8_t* p, const uint8_t* end) noexcept nogil
 
 # A JSON string, or the marker for a str that is not UTF-8.
-cdef void write_json_string(Buffer* out, Span text) noexcept nogil
+# It is quicker where the bytes after it, up to `readable_end`, may be read.
+cdef void write_json_string(Buffer* out, Span text, const uint8_t* readable_end) noexcept nogil

@@ -2,6 +2,7 @@
 
 from libc.math cimport isfinite
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from linestamp.codec.base64 cimport base64_size, put_base64
 from linestamp.codec.buffer cimport (
@@ -17,14 +18,14 @@ from linestamp.codec.msgpack cimport (
     head_span, put_byte, put_bytes, read_head, skip_values,
 )
 from linestamp.codec.simd cimport (
-    Block, block_between, block_eq, block_load, block_load_partial, block_mask, block_or, block_store,
-    lowest_bit,
+    Block, block_between, block_eq, block_load, block_mask, block_or, block_store, lowest_bit,
 )
-from linestamp.codec.span cimport Span, span, span_between, span_end, span_literal, span_of
+from linestamp.codec.span cimport Span, span_between, span_end, span_literal, span_of
 from linestamp.codec.utf8 cimport is_utf8, utf8_width
 
 cdef enum:
     DEEPEST = 100  # what nests deeper is kept as a `$msgpack` marker
+    STEP = 32
 
 
 cdef void write_marker(Buffer* out, JsonMarker marker, Span raw) noexcept nogil:
@@ -45,42 +46,59 @@ cdef inline uint8_t* put_escape(uint8_t* out, uint8_t byte) noexcept nogil:
     return put_byte(out, (<const char*>"0123456789abcdef")[byte & 15])
 
 
+cdef inline uint32_t special_lanes(Block block) noexcept nogil:
+    """Quotes, backslashes, control bytes, and bytes beyond ASCII, which bring their top bit with them."""
+    cdef Block marks = block_or(block_eq(block, c'"'), block_eq(block, c"\\"))
+    return block_mask(block_or(block_or(marks, block_between(block, 0, 0x1F)), block))
+
+
+cdef inline void copy_step(uint8_t* out, const uint8_t* p) noexcept nogil:
+    block_store(out, block_load(p))
+    block_store(out + 16, block_load(p + 16))
+
+
 cdef inline bint write_quoted(Buffer* out, Span text, const uint8_t* readable_end) noexcept nogil:
     """False, with nothing written, if `text` is not UTF-8."""
     cdef const uint8_t* p = text.data
-    cdef const uint8_t* end = span_end(text)
-    cdef uint8_t* q = buffer_reserve(out, 6 * text.size + 18)
-    cdef Block block
-    cdef uint32_t special
-    cdef size_t plain
+    cdef uint8_t* q = buffer_reserve(out, 6 * text.size + 3 * STEP)
+    cdef uint8_t[4 * STEP] padded
+    cdef uint64_t special
+    cdef size_t left = text.size, step, at, width
     if q == NULL:
         return True
     q = put_byte(q, c'"')
-    while p < end:
-        block = block_load(p) if readable_end - p >= 16 else block_load_partial(p, end - p)
-        block_store(q, block)
-        special = block_mask(block_or(block_eq(block, c'"'), block_eq(block, c"\\")))
-        special |= ~block_mask(block_between(block, 0x20, 0x7F))
-        plain = min(<size_t>lowest_bit(special), <size_t>(end - p))
-        p += plain
-        q += plain
-        if plain == 16 or p == end:
-            continue
-        if p[0] < 0x80:
-            q = put_escape(q, p[0])
-            p += 1
-        while p < end and p[0] >= 0x80:
-            plain = utf8_width(p, end)
-            if plain == 0:
+    while left:
+        if readable_end - p < 2 * STEP:
+            memset(padded, 0, sizeof(padded))
+            p, readable_end = <uint8_t*>memcpy(padded, p, left), padded + sizeof(padded)
+        step = min(left, <size_t>STEP)
+        special = special_lanes(block_load(p)) | special_lanes(block_load(p + 16)) << 16
+        special &= (1ULL << step) - 1
+        copy_step(q, p)
+        # Each escape shifts `q`, so that `q[at]` stays the place of `p[at]`.
+        while special:
+            at = lowest_bit(special)
+            if p[at] < 0x80:
+                q = put_escape(q + at, p[at]) - (at + 1)
+                copy_step(q + at + 1, p + at + 1)
+                special &= special - 1
+                continue
+            width = utf8_width(p + at, p + left)
+            if width == 0:
                 return False
-            q = put_bytes(q, span(p, plain))
-            p += plain
+            if at + width > step:
+                step = at + width
+                memcpy(q + at, p + at, 4)
+            special &= ~0ULL << (at + width)
+        p += step
+        q += step
+        left -= step
     buffer_advance(out, put_byte(q, c'"'))
     return True
 
 
-cdef void write_json_string(Buffer* out, Span text) noexcept nogil:
-    if not write_quoted(out, text, span_end(text)):
+cdef void write_json_string(Buffer* out, Span text, const uint8_t* readable_end) noexcept nogil:
+    if not write_quoted(out, text, readable_end):
         write_marker(out, MARKER_TEXT, text)
 
 

@@ -6,7 +6,9 @@ from libc.string cimport memcpy, memset
 
 from linestamp.codec.clock cimport DAY_SECONDS, NANOS, Date, civil_from_days, days_from_civil
 from linestamp.codec.msgpack cimport KIND_FLOAT, KIND_UINT, Head, read_head
-from linestamp.codec.simd cimport Block, block_between, block_eq, block_load, block_mask, block_or, lowest_bit
+from linestamp.codec.simd cimport (
+    Block, block_between, block_eq, block_load, block_mask, block_or, load64, lowest_bit,
+)
 from linestamp.codec.span cimport span_end
 from linestamp.match.chars cimport (
     Text, count_digits, count_letters, digit_lanes, has_prefix, is_digit, is_letter, is_upper, is_word,
@@ -180,12 +182,15 @@ cdef int64_t from_epoch(uint64_t whole, int64_t fraction_ns) noexcept nogil:
     return whole * unit + fraction_ns * unit // NANOS
 
 
-cdef int64_t[10] NANOS_PER_UNIT = [round(0.1**places * NANOS) for places in range(10)]
-
-
 cdef inline int64_t fraction_at(Text p) noexcept nogil:
-    cdef int count = min(count_digits(p), 9)
-    return small_number(p, count) * NANOS_PER_UNIT[count]
+    cdef int count = count_digits(p)
+    cdef uint64_t digits = load64(p) & 0x0F0F0F0F0F0F0F0FULL
+    if count < 8:
+        digits &= (1ULL << 8 * count) - 1
+    # Neighbours merge into pairs, then fours, then all eight.
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFULL
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFFULL
+    return <uint32_t>(digits * 10000 + (digits >> 32)) * 10LL + (p[8] - c"0" if count > 8 else 0)
 
 
 cdef Text read_date(Text p, Date* date) noexcept nogil:
@@ -194,9 +199,6 @@ cdef Text read_date(Text p, Date* date) noexcept nogil:
     cdef int count = 0, size = count_digits(p)
     cdef uint8_t mark = 0
     cdef bint year_first = False
-    if is_iso(p, block_mask(digit_lanes(block_load(p)))):
-        date[0] = Date(small_number(p, 4), small_number(p + 5, 2), small_number(p + 8, 2))
-        return p + 11
     if size >= 6 or (size == 4 and p[4] == c" "):  # packed: YYYYMMDD, YYMMDD, or glog's MMDD
         date.year = small_number(p, size - 4) + (2000 if size == 6 else 0)
         date.month, date.day = small_number(p + size - 4, 2), small_number(p + size - 2, 2)
@@ -234,10 +236,14 @@ cdef Text read_clock(Text p, int64_t* nanos) noexcept nogil:
     cdef bint has_offset = False
     cdef uint32_t name
     nanos[0] = 0
-    for place in range(3):
-        size = 2 if is_digit(p[0]) and is_digit(p[1]) else is_digit(p[0])
-        parts[place] = small_number(p, size)
-        p += size + (place < 2 and p[size] in b":.")
+    if block_mask(digit_lanes(block_load(p))) & 0xFF == 0b11011011 and p[2] == c":" == p[5]:
+        parts[0], parts[1], parts[2] = small_number(p, 2), small_number(p + 3, 2), small_number(p + 6, 2)
+        p += 8
+    else:
+        for place in range(3):
+            size = 2 if is_digit(p[0]) and is_digit(p[1]) else is_digit(p[0])
+            parts[place] = small_number(p, size)
+            p += size + (place < 2 and p[size] in b":.")
     if p[0] == c":" and count_digits(p + 1) <= 3:  # milliseconds, as a number of their own
         nanos[0] = small_number(p + 1, count_digits(p + 1)) * 1000000
         p += 1 + count_digits(p + 1)
@@ -270,17 +276,24 @@ cdef Text read_clock(Text p, int64_t* nanos) noexcept nogil:
 
 cdef int64_t parse_time(Text p, int64_t now_ns) noexcept nogil:
     cdef Date date = Date(0, 0, 0)
-    cdef int64_t of_day, today = now_ns // NANOS // DAY_SECONDS
+    cdef int64_t of_day, today
     cdef uint64_t whole = 0
-    if count_digits(p) >= 9:
+    cdef bint has_date = True
+    if is_iso(p, block_mask(digit_lanes(block_load(p)))):
+        date = Date(small_number(p, 4), small_number(p + 5, 2), small_number(p + 8, 2))
+        p += 11
+    elif count_digits(p) >= 9:
         while is_digit(p[0]):
             whole = whole * 10 + (p[0] - c"0")
             p += 1
         return from_epoch(whole, fraction_at(p + 1) if p[0] == c"." else 0)
-    cdef bint has_date = not is_clock(p)
-    p = read_clock(read_date(p, &date), &of_day)
+    else:
+        has_date = not is_clock(p)
+        p = read_date(p, &date)
+    p = read_clock(p, &of_day)
     if p == NULL:
         return 0
+    today = now_ns // NANOS // DAY_SECONDS
     if not has_date:
         return today * DAY_SECONDS * NANOS + of_day
     if not (1 <= date.month <= 12 and 1 <= date.day <= 31):

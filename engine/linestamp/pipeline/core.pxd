@@ -23,7 +23,7 @@ cdef class Pipeline:
     cdef Judge judge
     cdef Dispatcher dispatcher
     cdef Stream frame_stream
-    cdef list idle_readers
+    cdef object per_thread
     cdef Reader label_reader
     cdef object lock
     cdef bint live
@@ -33,7 +33,7 @@ cdef class Pipeline:
 
     cpdef Identified identify(self, bytes tag, object entries, int64_t now_ns=*)
     cpdef Batch decide(self, Identified identified, Stream stream=*, bytes salt=*)
-    cdef str label(self, Batch batch, const Event* event)
+    cdef str label(self, Identified identified, const Event* event)
     cdef int decide_events(self, Batch batch, Rulebook book, Stream stream) except -1
     cdef int32_t pattern_series(self, Batch batch, const Event* event, const Lead* lead) except -1
     cdef int32_t rule_series(self, int32_t rule, uint8_t outcome) except -1

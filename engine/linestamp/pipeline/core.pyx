@@ -4,7 +4,7 @@
 Nothing is counted until the batch is committed.
 """
 
-from threading import Lock
+from threading import Lock, local
 
 from linestamp import limits
 from linestamp.match.loading import load_reader
@@ -25,6 +25,7 @@ from linestamp.match.trace cimport is_orphan
 from linestamp.meter.counters cimport series_key
 from linestamp.meter.series cimport NO_SERIES, PASSED, SeriesTable, find_series, prefetch_series, series_at
 from linestamp.pipeline.event cimport TIME_FILLED, TIMELESS, fits_event_time
+from linestamp.pipeline.stream cimport lead_of
 from linestamp.rules.rulebook cimport NO_RULE
 
 
@@ -48,7 +49,7 @@ cdef class Pipeline:
         self.judge = Judge(live)
         self.dispatcher = Dispatcher(self.templates, settings, forward, keep_metadata)
         self.frame_stream = Stream()
-        self.idle_readers = []
+        self.per_thread = local()
         self.label_reader = load_reader(settings)
         self.lock = Lock()
         self.max_service_label = limits.MAX_SERVICE_LABEL_BYTES
@@ -76,11 +77,10 @@ cdef class Pipeline:
     cpdef Identified identify(self, bytes tag, object entries, int64_t now_ns=0):
         cdef Identified identified = Identified.__new__(Identified)
         identified.matcher = self.matcher
-        cdef Reader reader = self.idle_readers.pop() if self.idle_readers else load_reader(self.settings)
-        try:
-            identified.read(reader, tag, service_of_tag(tag), entries, now_ns)
-        finally:
-            self.idle_readers.append(reader)
+        cdef Reader reader = getattr(self.per_thread, "reader", None)
+        if reader is None:
+            reader = self.per_thread.reader = load_reader(self.settings)
+        identified.read(reader, tag, service_of_tag(tag), entries, now_ns)
         return identified
 
     cpdef Batch decide(self, Identified identified, Stream stream=None, bytes salt=None):
@@ -116,7 +116,6 @@ cdef class Pipeline:
         cdef SeriesTable patterns = self.counters.patterns
         cdef Event* event
         cdef Lead* lead = NULL
-        cdef uint64_t lead_stream = 0
         cdef uint8_t dry_outcome
         cdef size_t place
         if stream.rulebook is not book:
@@ -131,8 +130,7 @@ cdef class Pipeline:
             if place + 2 * LOOK_AHEAD < identified.count:
                 prefetch(table_home(&patterns.places, passing_key(event + 2 * LOOK_AHEAD)))
                 prefetch_series(patterns, passing_key(event + LOOK_AHEAD))
-            if lead == NULL or event.stream != lead_stream:
-                lead, lead_stream = stream.lead(mix_keys(identified.tag_key, event.stream)), event.stream
+            lead = lead_of(stream, identified, event, lead)
             judge.decide(event, lead)
             dispatcher.send(event, &lead.fate)
             event.series = self.pattern_series(batch, event, lead)
@@ -163,7 +161,7 @@ cdef class Pipeline:
         ):
             write_hash(digits, event.hash)
             pattern_hash = span_bytes(span(digits, HASH_CHARS)).decode()
-            label = self.counters.known_label(pattern_hash) or self.label(batch, event)
+            label = self.counters.known_label(pattern_hash) or self.label(batch.identified, event)
             place = self.counters.add_pattern(
                 key, pattern_hash, label, service, event.severity, event.outcome, event.statement >= 0
             )
@@ -182,9 +180,9 @@ cdef class Pipeline:
         series_at(self.counters.rules, place).pins += 1
         return place
 
-    cdef str label(self, Batch batch, const Event* event):
+    cdef str label(self, Identified identified, const Event* event):
         """The label of a head line, whose entries must still be there."""
-        return batch.identified.label(self.label_reader, event)
+        return identified.label(self.label_reader, event)
 
 
 cdef inline uint64_t passing_key(const Event* event) noexcept:

@@ -19,7 +19,6 @@ cdef class Dispatcher:
     cdef Outbox outbox
     cdef dict tier_outboxes
     cdef Buffer withheld
-    cdef Buffer rehearsal
     cdef bytes stamp_key
     cdef list key_names
     cdef Buffer key_spans

@@ -13,7 +13,7 @@ from linestamp.meter.series cimport COMPACTED, DROPPED, OFFLOADED, PASSED, TIERE
 from linestamp.pipeline.batch cimport ANNOUNCED
 from linestamp.pipeline.event cimport ALREADY_COMPACTED, CONTINUATION
 from linestamp.pipeline.splice cimport (
-    has_metadata, write_entry_head, write_record, write_template, write_withheld,
+    has_metadata, record_size, write_entry_head, write_record, write_template, write_withheld,
 )
 from linestamp.rules.packing cimport reads_as_compacted, write_prefix
 from linestamp.rules.rulebook cimport NO_RULE
@@ -41,7 +41,6 @@ cdef class Dispatcher:
 
     def __dealloc__(self):
         buffer_free(&self.withheld)
-        buffer_free(&self.rehearsal)
         buffer_free(&self.key_spans)
 
     cdef int begin(self, Batch batch, Rulebook rulebook) except -1:
@@ -74,6 +73,9 @@ cdef class Dispatcher:
             self.announce(template, event, group)
         elif fate.outcome == COMPACTED:
             event.outcome = PASSED
+        if not self.forward:
+            event.emitted = record_size(event, &changes)
+            return 0
         cdef Outbox outbox = self.outbox
         if fate.outcome == TIERED:
             outbox = self.tier_outbox(self.rulebook.clauses[fate.rule].tier)
@@ -89,8 +91,7 @@ cdef class Dispatcher:
         if fate.outcome == DROPPED or fate.outcome == OFFLOADED:
             return fate.outcome
         cdef bint compacted = self.prepare(event, fate, &changes) is not None
-        buffer_clear(&self.rehearsal)
-        event.dry_emitted = write_record(&self.rehearsal, event, &changes)
+        event.dry_emitted = record_size(event, &changes)
         return PASSED if fate.outcome == COMPACTED and not compacted else fate.outcome
 
     cdef int finish(self) except -1:

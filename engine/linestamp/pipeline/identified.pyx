@@ -27,7 +27,7 @@ from linestamp.rules.packing cimport has_prefix, reads_as_compacted
 
 
 cdef enum:
-    USUAL_ENTRY_BYTES = 256
+    USUAL_ENTRY_BYTES = 128
     FEW_EVENTS_BYTES = 16384  # for less, taking the GIL back can cost more than the work
 
 cdef uint64_t UNREADABLE = xxh3(b"\xff not a map", 11)
@@ -45,6 +45,10 @@ cdef class Identified:
     @property
     def events(self):
         return self.count
+
+    @property
+    def hashes(self):
+        return [self.ledger[place].hash for place in range(self.count)]
 
     cdef int read(self, Reader reader, bytes tag, bytes tag_service, entries, int64_t now_ns) except -1:
         cdef Span packed = span_of(entries)

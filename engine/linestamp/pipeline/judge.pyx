@@ -8,10 +8,11 @@ from linestamp.codec.buffer cimport buffer_check, buffer_write
 from linestamp.codec.table cimport mix_keys, recent_entry
 from linestamp.match.identity cimport MAX_CANDIDATES
 from linestamp.match.line cimport ERROR
-from linestamp.match.trace cimport continues, is_orphan
+from linestamp.match.trace cimport is_orphan
 from linestamp.meter.series cimport DROPPED, OFFLOADED, PASSED
 from linestamp.pipeline.batch cimport Claim
-from linestamp.pipeline.event cimport ALREADY_COMPACTED, CONTINUATION, HOLDS_CRASH, NOT_A_MAP
+from linestamp.pipeline.event cimport ALREADY_COMPACTED, HOLDS_CRASH, NOT_A_MAP
+from linestamp.pipeline.stream cimport follows
 from linestamp.rules.rulebook cimport NO_RULE, Clause
 from linestamp.search.fields cimport Subject
 
@@ -27,16 +28,12 @@ cdef class Judge:
     cdef int decide(self, Event* event, Lead* lead) except -1:
         """Leave the event's fate in `lead`."""
         self.draws += 1
-        if continues(&lead.binder, event.role, event.severity):
-            event.flags |= CONTINUATION
-            event.hash, event.statement, event.severity = lead.hash, lead.statement, lead.severity
+        if follows(lead, event):
             if lead.fate.byte_cap:
                 self.claim(lead.fate.byte_cap, event.record.size)
             if lead.dry_fate.byte_cap:
                 self.claim(lead.dry_fate.byte_cap, event.record.size)
             return 0
-        event.severity = lead.binder.head_severity  # its header may stand on the line before
-        lead.hash, lead.statement, lead.severity = event.hash, event.statement, event.severity
         lead.fate = lead.dry_fate = Fate(NO_RULE, PASSED, 0)
         if self.rulebook.firsts.count == 0 or event.flags & (NOT_A_MAP | ALREADY_COMPACTED):
             return 0

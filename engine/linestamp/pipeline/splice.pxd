@@ -13,6 +13,7 @@ cdef struct Changes:
 
 
 cdef size_t write_record(Buffer* out, const Event* event, const Changes* changes) noexcept nogil
+cdef size_t record_size(const Event* event, const Changes* changes) noexcept nogil
 cdef void write_entry_head(Buffer* out, const Event* event, bint keep_metadata) noexcept nogil
 cdef size_t write_template(Buffer* out, const Event* event, Span template_id, Span text) noexcept nogil
 cdef void write_withheld(Buffer* out, const Event* event, Span tag, const Group* group) noexcept nogil

@@ -7,8 +7,8 @@ from linestamp.codec.buffer cimport buffer_advance, buffer_append, buffer_reserv
 from linestamp.codec.clock cimport NANOS
 from linestamp.codec.entry cimport put_event_time
 from linestamp.codec.msgpack cimport (
-    KIND_MAP, Head, head_span, is_text, put_array_head, put_bin_head, put_byte, put_bytes, put_field,
-    put_float, put_int, put_map_head, put_str, put_str_head, put_uint, read_head, skip_values,
+    HEAD_BYTES, KIND_MAP, Head, head_span, is_text, put_array_head, put_bin_head, put_byte, put_bytes,
+    put_field, put_float, put_int, put_map_head, put_str, put_str_head, put_uint, read_head, skip_values,
 )
 from linestamp.codec.span cimport span, span_between, span_end, span_is, span_literal
 from linestamp.pipeline.event cimport NOT_A_MAP, TIME_FILLED, fits_event_time, metadata_of
@@ -49,7 +49,12 @@ cdef void write_entry_head(Buffer* out, const Event* event, bint keep_metadata) 
         buffer_advance(out, put_time(p, event))
 
 
-cdef inline uint8_t* put_like_map_head(uint8_t* out, uint8_t code, uint64_t count) noexcept nogil:
+cdef inline uint8_t* put_record_head(
+    uint8_t* out, const Event* event, const Changes* changes, uint64_t count
+) noexcept nogil:
+    """No narrower than it came."""
+    cdef uint8_t code = event.record.data[0]
+    count += (event.stamp.size == 0) + (changes.sample_rate >= 0)
     if code == MAP32:
         return put_field(out, MAP32, count, 4)
     if code == MAP16 and count <= 0xFFFF:
@@ -61,9 +66,13 @@ cdef inline uint8_t* put_stamp(uint8_t* out, const Event* event, const Changes* 
     return write_hash(put_str_head(put_bytes(out, changes.stamp_key), HASH_CHARS), event.hash)
 
 
-cdef uint8_t* put_message(uint8_t* out, const Event* event, const Changes* changes) noexcept nogil:
+cdef uint8_t* put_message_head(uint8_t* out, const Event* event, const Changes* changes) noexcept nogil:
     cdef size_t size = changes.message_prefix.size + changes.message.size
-    out = put_bin_head(out, size) if BIN8 <= event.text_head[0] <= BIN32 else put_str_head(out, size)
+    return put_bin_head(out, size) if BIN8 <= event.text_head[0] <= BIN32 else put_str_head(out, size)
+
+
+cdef uint8_t* put_message(uint8_t* out, const Event* event, const Changes* changes) noexcept nogil:
+    out = put_message_head(out, event, changes)
     return put_bytes(put_bytes(out, changes.message_prefix), changes.message)
 
 
@@ -78,6 +87,24 @@ cdef const char* sample_rate_key(Span fields) noexcept nogil:
     return "sample_rate"
 
 
+cdef size_t record_size(const Event* event, const Changes* changes) noexcept nogil:
+    """What `write_record` would write."""
+    cdef uint8_t[HEAD_BYTES] scratch
+    cdef Head head
+    if event.flags & NOT_A_MAP:
+        return event.record.size
+    cdef const uint8_t* end = span_end(event.record)
+    cdef Span fields = span_between(read_head(event.record.data, end, &head), end)
+    cdef size_t size = put_record_head(scratch, event, changes, head.value) - scratch + fields.size
+    size += changes.stamp_key.size + 1 + HASH_CHARS - event.stamp.size
+    if changes.message.data != NULL:
+        size += put_message_head(scratch, event, changes) - scratch + changes.message_prefix.size
+        size += changes.message.size - (span_end(event.text) - event.text_head)
+    if changes.sample_rate >= 0:
+        size += 1 + span_literal(sample_rate_key(fields)).size + put_float(scratch, 0) - scratch
+    return size
+
+
 cdef size_t write_record(Buffer* out, const Event* event, const Changes* changes) noexcept nogil:
     """Return the size of the record as written."""
     if event.flags & NOT_A_MAP:
@@ -90,9 +117,8 @@ cdef size_t write_record(Buffer* out, const Event* event, const Changes* changes
     cdef const uint8_t* end = span_end(event.record)
     cdef const uint8_t* fields = read_head(event.record.data, end, &head)
     cdef const uint8_t* copied = fields
-    cdef bint restamp = event.stamp.size != 0, sampled = changes.sample_rate >= 0
-    cdef bint rewrite = changes.message.data != NULL
-    cdef uint8_t* p = put_like_map_head(start, event.record.data[0], head.value + (not restamp) + sampled)
+    cdef bint restamp = event.stamp.size != 0, rewrite = changes.message.data != NULL
+    cdef uint8_t* p = put_record_head(start, event, changes, head.value)
     cdef bint append_stamp = not restamp
     while restamp or rewrite:
         if restamp and not (rewrite and event.text_head < event.stamp.data):
@@ -104,7 +130,7 @@ cdef size_t write_record(Buffer* out, const Event* event, const Changes* changes
     p = put_bytes(p, span_between(copied, end))
     if append_stamp:
         p = put_stamp(p, event, changes)
-    if sampled:
+    if changes.sample_rate >= 0:
         p = put_str(p, span_literal(sample_rate_key(span_between(fields, end))))
         p = put_float(p, changes.sample_rate)
     buffer_advance(out, p)

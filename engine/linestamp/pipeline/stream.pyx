@@ -42,3 +42,10 @@ cdef class Stream:
         elif self.places.count:
             memset(self.places.slots, 0, (self.places.mask + 1) * sizeof(TableSlot))
         self.places.count = self.leads.size = 0
+
+    cpdef bind_traces(self, Identified identified):
+        cdef Lead* lead = NULL
+        cdef size_t place
+        for place in range(identified.count):
+            lead = lead_of(self, identified, &identified.ledger[place], lead)
+            follows(lead, &identified.ledger[place])

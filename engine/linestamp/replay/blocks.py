@@ -1,14 +1,12 @@
-"""Files in, identified blocks out, in order."""
+"""Files in, blocks of entries out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from linestamp import limits
 from linestamp.pipeline.core import Pipeline
 from linestamp.pipeline.identified import Identified
 from linestamp.pipeline.stream import Stream
-from linestamp.replay.ahead import run_ahead
 from linestamp.replay.files import DamagedFile, LogFile, NotALog
 from linestamp.units import size_text
 from linestamp.wire.lines import LineReader
@@ -17,9 +15,13 @@ from linestamp.wire.lines import LineReader
 @dataclass
 class Block:
     tag: bytes
+    modified_ns: int
     stream: Stream
-    echoed: bytes
-    identified: Identified
+    entries: memoryview
+    echoed: memoryview
+
+    def identify(self, pipeline: Pipeline) -> Identified:
+        return pipeline.identify(self.tag, self.entries, self.modified_ns)
 
 
 @dataclass
@@ -35,30 +37,19 @@ class Intake:
     damaged: bool = False
 
 
-def identified_blocks(
-    pipeline: Pipeline, files: Sequence[LogFile], intake: Intake, *, echo: bool = False
-) -> Iterator[Block]:
+def read_blocks(files: Sequence[LogFile], intake: Intake, *, echo: bool = False) -> Iterator[Block]:
     """With `echo`, lines from a pipe are handed over as they come."""
-
-    def identify(file: LogFile, stream: Stream, entries: bytes, echoed: bytes) -> Block:
-        tag = file.tag.encode(errors="surrogateescape")
-        return Block(tag, stream, echoed, pipeline.identify(tag, entries, file.modified_ns))
-
-    def jobs() -> Iterator[Callable[[], Block]]:
-        for file in files:
-            stream = Stream(file.modified_ns)
-            reader = LineReader(limits.FILE_LINE_BYTES, stored=True, echo=echo)
-            for entries, count in _entries(file, reader, intake, promptly):
-                if count:
-                    yield partial(identify, file, stream, entries, reader.echoed)
-
-    promptly = echo and any(file.size is None for file in files)
-    return (job() for job in jobs()) if promptly else run_ahead(jobs())
+    for file in files:
+        tag, stream = file.tag.encode(errors="surrogateescape"), Stream(file.modified_ns)
+        reader = LineReader(limits.FILE_LINE_BYTES, stored=True, echo=echo)
+        for entries, count in _entries(file, reader, intake, promptly=echo and file.size is None):
+            if count:
+                yield Block(tag, file.modified_ns, stream, entries, reader.echoed)
 
 
 def _entries(
     file: LogFile, reader: LineReader, intake: Intake, promptly: bool
-) -> Iterator[tuple[bytes, int]]:
+) -> Iterator[tuple[memoryview, int]]:
     start = intake.position
     try:
         for data in file.blocks(promptly=promptly):

@@ -12,19 +12,18 @@ from linestamp.meter.counters import Counters
 from linestamp.meter.history_format import FINE
 from linestamp.pipeline.batch import Batch
 from linestamp.pipeline.core import Pipeline
-from linestamp.replay.blocks import Intake, identified_blocks
+from linestamp.replay.blocks import Block, Intake, read_blocks
 from linestamp.replay.examples import Examples
 from linestamp.replay.files import LogFile
 from linestamp.replay.timeline import Timeline
 from linestamp.replay.totals import Totals
+from linestamp.replay.turns import InTurn, work_in_turns
 from linestamp.rules.file import load_rules
 from linestamp.settings import Settings
 from linestamp.wire.json_lines import entries_to_json
 
 if TYPE_CHECKING:
     from linestamp.replay.keeper import Keeper
-
-_BLOCKS_PER_DRAIN = 256
 
 
 class Replay:
@@ -42,6 +41,7 @@ class Replay:
             *((limits.VARIABLE_EVENTS, limits.VARIABLE_EVENTS_EACH) if variables else (0, 1))
         )
         self._keeper: Keeper | None = None
+        self._blocks = 0
 
     def run(
         self,
@@ -52,21 +52,29 @@ class Replay:
         on_block: Callable[[], None] = lambda: None,
     ) -> None:
         """`out` needs `forward`. Nothing is stored but under `state`."""
+
+        def process(block: Block, in_turn: InTurn) -> None:
+            identified = block.identify(self.pipeline)
+            with in_turn():
+                self._blocks += 1
+                batch = self.pipeline.decide(identified, block.stream, salt=b"%d" % self._blocks)
+                self._count(batch)
+                on_block()
+            if out:
+                lines = [
+                    entries_to_json(None if tag == block.tag else tag, entries, dated=False)
+                    for tag, entries, _ in batch.forwarded
+                ]
+                with in_turn():
+                    out.writelines(lines)
+
         with ExitStack() as stack:
             if state:
                 from linestamp.replay import keeper  # the archive's modules are slow to load
 
                 self._keeper = keeper.Keeper(state, self.settings, files)
                 stack.enter_context(self._keeper.history)
-            for number, block in enumerate(identified_blocks(self.pipeline, files, self.intake), 1):
-                batch = self.pipeline.decide(block.identified, block.stream, salt=b"%d" % number)
-                self._count(batch)
-                if number % _BLOCKS_PER_DRAIN == 0:
-                    self.totals.add(self.pipeline.counters.drain())
-                if out:
-                    for tag, entries, _ in batch.forwarded:
-                        out.write(entries_to_json(None if tag == block.tag else tag, entries, dated=False))
-                on_block()
+            work_in_turns(read_blocks(files, self.intake), process)
             self.totals.add(self.pipeline.counters.drain())
             if not self.intake.files:
                 raise LinestampError("no log file was found\n" + "\n".join(self.intake.warnings[:10]))

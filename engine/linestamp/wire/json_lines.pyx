@@ -70,9 +70,10 @@ def entries_to_json(tag, entries, *, bint dated=True):
     try:
         if tag is not None:
             buffer_literal(&tag_field, '"tag":')
-            write_json_string(&tag_field, span_of(tag))
+            write_json_string(&tag_field, span_of(tag), span_end(span_of(tag)))
             buffer_byte(&tag_field, c",")
         with nogil:
+            buffer_reserve(&out, source.size + source.size // 2)
             while p != NULL and p < span_end(source):
                 p = write_line(&out, p, span_end(source), buffer_span(&tag_field), dated)
         lines = buffer_bytes(&out)

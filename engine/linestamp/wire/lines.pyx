@@ -3,12 +3,13 @@
 A JSON object becomes the record; any other line becomes `{"log": line}`.
 """
 
+cimport cython
 from cpython.time cimport time_ns as now_ns
 from libc.stdint cimport UINT64_MAX, int64_t, uint8_t, uint64_t
 from libc.string cimport memmove
 
 from linestamp.codec.buffer cimport (
-    Buffer, buffer_advance, buffer_append, buffer_check, buffer_clear, buffer_free, buffer_literal,
+    Buffer, buffer_advance, buffer_append, buffer_check, buffer_free, buffer_literal,
     buffer_reserve, buffer_span, buffer_write,
 )
 from linestamp.codec.clock cimport NANOS
@@ -18,12 +19,16 @@ from linestamp.codec.json_in cimport read_json_object
 from linestamp.codec.msgpack cimport (
     KIND_STR, Head, head_span, put_byte, put_map_head, read_head, write_str,
 )
+from linestamp.codec.owned cimport hand_over
 from linestamp.codec.span cimport (
-    Span, span, span_between, span_bytes, span_end, span_find_byte, span_is, span_literal, span_of,
-    span_starts,
+    Span, span, span_between, span_end, span_find_byte, span_is, span_literal, span_of, span_starts,
 )
 from linestamp.wire.echo cimport Echo
 from linestamp.wire.parts cimport split_docker
+
+
+cdef enum:
+    ENTRY_HEAD_BYTES = 1 + EVENT_TIME_BYTES
 
 
 # A line of one stream whose last part has not come yet.
@@ -39,6 +44,18 @@ cdef struct Progress:
     uint64_t events
 
 
+cdef inline uint8_t* put_entry_head(uint8_t* out, int64_t time_ns) noexcept nogil:
+    return put_event_time(put_byte(out, 0x92), time_ns)
+
+
+cdef inline void write_part_fields(Buffer* record, const CriLine* part) noexcept nogil:
+    buffer_literal(record, b"\x83\xa4time")
+    write_str(record, part.time)
+    buffer_literal(record, b"\xa6stream")
+    write_str(record, part.stream)
+    buffer_literal(record, b"\xa3log")
+
+
 cdef inline bint is_blank(Span line) noexcept nogil:
     cdef size_t place
     for place in range(line.size):
@@ -47,15 +64,7 @@ cdef inline bint is_blank(Span line) noexcept nogil:
     return True
 
 
-cdef inline bytes take_front(Buffer* buffer, size_t size):
-    buffer_check(buffer)
-    cdef bytes front = span_bytes(span(buffer.data, size))
-    buffer.size -= size
-    if buffer.size:
-        memmove(buffer.data, buffer.data + size, buffer.size)
-    return front
-
-
+@cython.final
 cdef class LineReader:
     """Live lines take their arrival time, or the `date` that Fluent Bit's `json_lines` puts first.
 
@@ -65,11 +74,11 @@ cdef class LineReader:
     """
 
     cdef readonly size_t blank_lines, cut_lines
-    cdef readonly bytes echoed
+    cdef readonly object echoed
     cdef size_t max_line
     cdef bint stored, echo, cutting
-    cdef int64_t time_ns
-    cdef Buffer unfinished, entries, echoes, scratch
+    cdef uint8_t[ENTRY_HEAD_BYTES] entry_head
+    cdef Buffer unfinished, entries, echoes
     cdef OpenLine[2] open_lines
     cdef uint64_t events  # not yet taken
     cdef Progress settled  # how far no open line reaches
@@ -82,7 +91,6 @@ cdef class LineReader:
         buffer_free(&self.unfinished)
         buffer_free(&self.entries)
         buffer_free(&self.echoes)
-        buffer_free(&self.scratch)
         for stream in range(2):
             buffer_free(&self.open_lines[stream].record)
             buffer_free(&self.open_lines[stream].text)
@@ -90,9 +98,10 @@ cdef class LineReader:
     def feed(self, data):
         """The entries that `data` completes, and their count."""
         cdef Span rest = span_of(data)
-        if self.echo or not self.stored:
-            self.time_ns = now_ns()
+        put_entry_head(self.entry_head, now_ns() if self.echo or not self.stored else 0)
         with nogil:
+            buffer_reserve(&self.entries, rest.size + rest.size // 4)
+            buffer_reserve(&self.echoes, (rest.size + rest.size // 4) * self.echo)
             self.split(rest)
         return self.take()
 
@@ -107,8 +116,8 @@ cdef class LineReader:
     cdef tuple take(self):
         buffer_check(&self.unfinished)
         cdef uint64_t count = self.settled.events
-        entries = take_front(&self.entries, self.settled.entries)
-        self.echoed = take_front(&self.echoes, self.settled.echoes)
+        entries = hand_over(&self.entries, self.settled.entries)
+        self.echoed = hand_over(&self.echoes, self.settled.echoes)
         self.open_lines[0].first_echo -= self.settled.echoes
         self.open_lines[1].first_echo -= self.settled.echoes
         self.events -= count
@@ -147,13 +156,18 @@ cdef class LineReader:
         if not self.echo and is_blank(line):
             self.blank_lines += 1
             return
-        if self.stored and split_cri(line, &part):
+        cdef bint is_cri = self.stored and split_cri(line, &part)
+        if is_cri and self.needs_joining(&part):
             self.add_part(line, &part)
-        elif not self.add_json(line):
+        elif is_cri or not self.add_json(line):
             self.add_echo(line, self.events)
-            self.start_entry(self.time_ns)
-            buffer_literal(&self.entries, b"\x81\xa3log")
-            write_str(&self.entries, line)
+            self.start_entry()
+            if is_cri:
+                write_part_fields(&self.entries, &part)
+            else:
+                buffer_literal(&self.entries, b"\x81\xa3log")
+            write_str(&self.entries, part.content if is_cri else line)
+            self.events += 1
         if not self.open_lines[0].record.size and not self.open_lines[1].record.size:
             self.settle()
         elif self.held() > self.max_line:
@@ -162,41 +176,43 @@ cdef class LineReader:
 
     cdef bint add_json(self, Span line) noexcept nogil:
         cdef CriLine part
-        buffer_clear(&self.scratch)
-        if not line.size or line.data[0] not in b"{ \t" or not read_json_object(&self.scratch, line, False):
+        cdef size_t start = self.entries.size
+        if not line.size or line.data[0] not in b"{ \t":
             return False
-        cdef Span record = buffer_span(&self.scratch)
-        if self.stored and split_docker(record, &part) and (part.partial or self.line_of(&part).record.size):
+        self.start_entry()
+        if self.entries.failed or not read_json_object(&self.entries, line, False):
+            self.entries.size = start
+            return False
+        cdef Span record = span_between(
+            self.entries.data + start + ENTRY_HEAD_BYTES, self.entries.data + self.entries.size
+        )
+        if self.stored and split_docker(record, &part) and self.needs_joining(&part):
+            self.entries.size = start  # the part is copied out before another entry is written
             self.add_part(line, &part)
             return True
+        if not self.stored:
+            self.use_date(self.entries.data + start, record)
         self.add_echo(line, self.events)
-        if self.stored or not self.add_dated(record):
-            self.start_entry(self.time_ns)
-            buffer_append(&self.entries, record)
+        self.events += 1
         return True
 
-    cdef bint add_dated(self, Span record) noexcept nogil:
+    cdef void use_date(self, uint8_t* start, Span record) noexcept nogil:
+        """Move a leading `date` of the last entry from its record to its time."""
         cdef Head pairs, key, date
         cdef Entry entry
-        cdef uint8_t[5] head
         cdef const uint8_t* end = span_end(record)
         cdef const uint8_t* p = read_head(read_head(record.data, end, &pairs), end, &key)
         if p == NULL or key.kind != KIND_STR or not span_is(head_span(&key), "date"):
-            return False
+            return
         p = read_head(p, end, &date)
         # Another number under that name, such as 20270102 or milliseconds, is the record's own.
-        if not read_time(&date, &entry) or not 1_000_000_000 <= entry.time_ns // NANOS < 4_000_000_000LL:
-            return False
-        self.start_entry(entry.time_ns)
-        buffer_write(&self.entries, head, put_map_head(head, pairs.value - 1) - head)
-        buffer_append(&self.entries, span_between(p, end))
-        return True
+        if read_time(&date, &entry) and 1_000_000_000 <= entry.time_ns // NANOS < 4_000_000_000LL:
+            start = put_map_head(put_entry_head(start, entry.time_ns), pairs.value - 1)
+            memmove(start, p, end - p)
+            buffer_advance(&self.entries, start + (end - p))
 
-    cdef void start_entry(self, int64_t time_ns) noexcept nogil:
-        cdef uint8_t* out = buffer_reserve(&self.entries, 1 + EVENT_TIME_BYTES)
-        if out != NULL:
-            buffer_advance(&self.entries, put_event_time(put_byte(out, 0x92), time_ns))
-        self.events += 1
+    cdef void start_entry(self) noexcept nogil:
+        buffer_write(&self.entries, self.entry_head, ENTRY_HEAD_BYTES)
 
     cdef void add_echo(self, Span line, uint64_t event) noexcept nogil:
         cdef Echo echo = Echo(event, line.size)
@@ -207,6 +223,9 @@ cdef class LineReader:
     cdef OpenLine* line_of(self, const CriLine* part) noexcept nogil:
         return &self.open_lines[1 if span_is(part.stream, "stderr") else 0]
 
+    cdef bint needs_joining(self, const CriLine* part) noexcept nogil:
+        return part.partial or self.line_of(part).record.size
+
     cdef uint64_t placeholder(self, const OpenLine* joined) noexcept nogil:
         """Stands in the echoes for the event of an open line, whose number is not known yet."""
         return UINT64_MAX - (joined - self.open_lines)
@@ -215,11 +234,7 @@ cdef class LineReader:
         cdef OpenLine* joined = self.line_of(part)
         if not joined.record.size:
             joined.first_echo = self.echoes.size
-            buffer_literal(&joined.record, b"\x83\xa4time")
-            write_str(&joined.record, part.time)
-            buffer_literal(&joined.record, b"\xa6stream")
-            write_str(&joined.record, part.stream)
-            buffer_literal(&joined.record, b"\xa3log")
+            write_part_fields(&joined.record, part)
         self.add_echo(line, self.placeholder(joined))
         buffer_append(&joined.text, part.content)
         if not part.partial:
@@ -228,7 +243,8 @@ cdef class LineReader:
     cdef void close_line(self, OpenLine* joined) noexcept nogil:
         cdef uint64_t placeholder = self.placeholder(joined)
         self.renumber(joined.first_echo, placeholder, placeholder, self.events - placeholder)
-        self.start_entry(self.time_ns)
+        self.start_entry()
+        self.events += 1
         buffer_append(&self.entries, buffer_span(&joined.record))
         write_str(&self.entries, buffer_span(&joined.text))
         self.entries.failed |= joined.record.failed or joined.text.failed

@@ -1,0 +1,5 @@
+from linestamp.codec.buffer cimport Buffer
+
+
+# The buffer's first `size` bytes as a memoryview, with no copy. The buffer keeps the rest.
+cdef object hand_over(Buffer* buffer, size_t size)
