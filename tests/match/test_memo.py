@@ -152,3 +152,23 @@ def test_a_records_own_level_is_part_of_what_is_remembered():
         for text in [*DIGITS_MATTER[:5], "Traceback (most recent call last):"] * 20:
             record = {"level": level, "msg": text}
             assert read(warm, record) == read(Reader(), record)
+
+
+def test_a_records_own_evidence_is_part_of_what_is_remembered():
+    chance, warm = random.Random(2), Reader()
+    choices = {
+        "logger": ["shop.v1", "shop.v2", "shop.v1:20", "shop.s3", "renew2", "x" * 600],
+        "function": ["renew2", "renew3", "shop.v1"],
+        "caller": ["v1.py:10", "v1.py:20", "v2.py:30", "v1.py"],
+        "line": [10, 20, 30],
+    }
+    texts = ["Lost the lease on 7", "ok 7", HEADER + "shop.v2 - Lost the lease on 7", HEADER + "v1.py:10] ok 7"]
+    hashes = set()
+    for _ in range(400):
+        fields = {key: chance.choice(values) for key, values in choices.items() if chance.random() < 0.5}
+        text = chance.choice(texts)
+        for digit in "11278":
+            record = fields | {"msg": text.replace("7", digit)}
+            assert (reading := read(warm, record)) == read(Reader(), record), record
+            hashes.add(reading.pattern_hash)
+    assert len(hashes) >= 5

@@ -1,5 +1,6 @@
 """The command table. A command's module loads only when it runs, which keeps start-up quick."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -90,7 +91,8 @@ def root(
 
 def main() -> None:
     # Loading modules and a library makes many objects and no garbage.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # spares the exit a walk over all of them
     from linestamp.errors import LinestampError
     from linestamp_symbols.errors import SymbolsError
 

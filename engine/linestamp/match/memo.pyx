@@ -9,16 +9,18 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from linestamp.codec.msgpack cimport put_bytes
 from linestamp.codec.simd cimport (
     Block, block_add, block_and, block_eq, block_fill, block_load, block_mask, block_or, block_same,
     block_store, load64, multiply_fold,
 )
-from linestamp.codec.span cimport Span, span, span_equal
+from linestamp.codec.span cimport Span, span, span_end, span_equal
+from linestamp.codec.xxh3 cimport xxh3
 from linestamp.match.chars cimport Text, digit_lanes, is_digit
 from linestamp.match.digits cimport ANY_DIGIT, LONGEST_REMEMBERED
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.line cimport Line
-from linestamp.match.remembered cimport MAX_STARTS, Memo, Remembered, Slot, Stretch
+from linestamp.match.remembered cimport LONGEST_EVIDENCE, MAX_STARTS, Memo, Remembered, Slot, Stretch
 
 
 cdef enum:
@@ -51,8 +53,16 @@ cdef inline uint8_t* text_of(const Remembered* known) noexcept nogil:
     return <uint8_t*>(known + 1)
 
 
-cdef inline uint8_t* twins_of(const Remembered* known) noexcept nogil:
+cdef inline uint8_t* evidence_of(const Remembered* known) noexcept nogil:
     return text_of(known) + padded(known.size)
+
+
+cdef inline size_t evidence_size(const Remembered* known) noexcept nogil:
+    return known.had_logger + known.had_function + known.had_file
+
+
+cdef inline uint8_t* twins_of(const Remembered* known) noexcept nogil:
+    return evidence_of(known) + evidence_size(known)
 
 
 cdef inline size_t twins_size(uint32_t candidate_count) noexcept nogil:
@@ -70,6 +80,13 @@ cdef inline uint64_t hash_of_form(const Line* line) noexcept nogil:
     cdef uint8_t form[16]
     cdef Block block, mixed
     cdef size_t at, part
+    if line.logger.size:
+        total += xxh3(line.logger.data, line.logger.size)
+    if line.function.size:
+        total += xxh3(line.function.data, line.function.size)
+    if line.file.size:
+        total += xxh3(line.file.data, line.file.size)
+    total += <uint64_t>line.file_line << 32
     for at in range(0, line.size, 64):
         mixed = block_fill(0)
         for part in range(4):
@@ -82,12 +99,22 @@ cdef inline uint64_t hash_of_form(const Line* line) noexcept nogil:
     return total
 
 
+cdef inline bint has_same_evidence(const Remembered* known, const Line* line) noexcept nogil:
+    cdef Span logger = span(evidence_of(known), known.had_logger)
+    cdef Span function = span(span_end(logger), known.had_function)
+    return (
+        known.had_file_line == line.file_line and span_equal(logger, line.logger)
+        and span_equal(function, line.function)
+        and span_equal(span(span_end(function), known.had_file), line.file)
+    )
+
+
 cdef inline bint agrees(const Remembered* known, const Line* line) noexcept nogil:
     cdef Block wanted, found, is_free, agreed = block_fill(0xFF)
     cdef size_t at, part
     if known.size != line.size or known.had_time != (line.time.size != 0):
         return False
-    if known.had_level != given_level(line):
+    if known.had_level != given_level(line) or not has_same_evidence(known, line):
         return False
     for at in range(0, line.size, 64):
         for part in range(4):
@@ -98,9 +125,10 @@ cdef inline bint agrees(const Remembered* known, const Line* line) noexcept nogi
     return block_mask(agreed) == 0xFFFF
 
 
-cdef inline bint stands_alone(const Line* line) noexcept nogil:
-    """Whether the body, a given level and the service are all that the result can depend on."""
-    return not (line.rest.size | line.logger.size | line.function.size | line.file.size | line.file_line)
+cdef inline bint fits_memo(const Line* line) noexcept nogil:
+    """Whether there is room for all that the result can depend on."""
+    cdef size_t evidence = line.logger.size + line.function.size + line.file.size
+    return 0 < line.size <= LONGEST_REMEMBERED and evidence <= LONGEST_EVIDENCE and line.rest.size == 0
 
 
 cdef inline void restore_header(const Remembered* known, Line* line) noexcept nogil:
@@ -111,7 +139,8 @@ cdef inline void restore_header(const Remembered* known, Line* line) noexcept no
         line.starts[at] = starts[at]
     line.start_count, line.message, line.role = known.start_count, known.message, known.role
     line.severity, line.severity_is_firm = known.severity, known.severity_is_firm
-    line.logger = span(line.body + known.logger.start, known.logger.size)
+    if not known.had_logger:
+        line.logger = span(line.body + known.logger.start, known.logger.size)
     if not known.had_time:
         line.time = span(line.body + known.time.start, known.time.size)
 
@@ -124,13 +153,16 @@ cdef void begin_draft(Memo* memo, Slot* slot, Line* line) noexcept nogil:
         memo.stencil.text[at] = ANY_DIGIT if is_digit(body[at]) & (body[at + 1] != c"x") else body[at]
     memo.stencil.body, memo.stencil.heeds_service = span(body, line.size), False
     memo.slot, memo.draft.size, memo.draft.had_time = slot, line.size, line.time.size != 0
-    memo.draft.had_level = given_level(line)
+    memo.draft.had_level, memo.draft.had_file_line = given_level(line), line.file_line
+    memo.draft.had_logger, memo.draft.had_function = line.logger.size, line.function.size
+    memo.draft.had_file = line.file.size
+    put_bytes(put_bytes(put_bytes(memo.evidence, line.logger), line.function), line.file)
     line.memo, line.stencil = memo, &memo.stencil
 
 
 cdef bint recall_header(Memo* memo, Line* line) noexcept nogil:
     """For a line whose body is loaded. True if it is now read; else it may have been given a stencil."""
-    if not 0 < line.size <= LONGEST_REMEMBERED or not stands_alone(line):
+    if not fits_memo(line):
         return False
     cdef uint64_t form = hash_of_form(line)
     cdef Slot* slot = memo.slots + form % SLOTS
@@ -162,7 +194,8 @@ cdef void draft_header(const Line* line) noexcept nogil:
         draft.starts[at] = line.starts[at]
     draft.start_count, draft.message, draft.role = line.start_count, line.message, line.role
     draft.severity, draft.severity_is_firm = line.severity, line.severity_is_firm
-    draft.logger = stretch_of(line, line.logger)
+    if not draft.had_logger:
+        draft.logger = stretch_of(line, line.logger)
     if not draft.had_time:
         draft.time = stretch_of(line, line.time)
 
@@ -204,12 +237,14 @@ cdef void remember(Line* line, uint64_t matcher, const Identity* identity) noexc
     line.stencil = NULL
     if line.message != memo.draft.message or service.size > LONGEST_SERVICE:
         return
-    cdef Remembered* known = make_room(memo, sizeof(Remembered) + padded(line.size) + listed + service.size)
+    cdef size_t texts = padded(line.size) + evidence_size(&memo.draft) + service.size
+    cdef Remembered* known = make_room(memo, sizeof(Remembered) + texts + listed)
     known[0] = memo.draft
     known.hash, known.statement, known.final_severity = identity.hash, identity.statement, identity.severity
     known.text, known.start, known.candidate_count = identity.text, identity.start, identity.candidate_count
     known.matcher, known.service_size = matcher, service.size if memo.stencil.heeds_service else -1
     memcpy(text_of(known), memo.stencil.text, padded(line.size))
+    memcpy(evidence_of(known), memo.evidence, evidence_size(known))
     memcpy(twins_of(known), identity.candidates, listed)
     if service.size:
         memcpy(twins_of(known) + listed, service.data, service.size)

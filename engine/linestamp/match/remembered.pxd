@@ -7,6 +7,7 @@ from linestamp.match.digits cimport Stencil
 
 cdef enum:
     MAX_STARTS = 32  # see `Line.starts`
+    LONGEST_EVIDENCE = 512
 
 
 cdef struct Stretch:  # of a body
@@ -14,11 +15,16 @@ cdef struct Stretch:  # of a body
     uint16_t size
 
 
-# What became of a line. Its stencil's text follows, then its twins' hashes, then its service if that counted.
+# What became of a line. There follow its stencil's text, the logger, function and file that an envelope gave,
+# its twins' hashes, and its service if that counted.
 cdef struct Remembered:
     uint16_t size  # 0 once it is out of date
     uint8_t had_time  # from an envelope
     uint16_t had_level  # likewise: see `given_level`
+    uint16_t had_logger  # likewise: their sizes
+    uint16_t had_function
+    uint16_t had_file
+    uint32_t had_file_line
 
     # As in `Line`.
     uint8_t severity
@@ -57,3 +63,4 @@ cdef struct Memo:
     Slot* slot
     Remembered draft
     Stencil stencil
+    uint8_t evidence[LONGEST_EVIDENCE]

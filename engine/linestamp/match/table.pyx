@@ -115,6 +115,7 @@ cdef class Table:
     def __init__(self, list statements):
         cdef dict known = {}, level_counts = count_levels(statements), by_scope
         cdef list names = [], numbers
+        cdef size_t start
         for number, statement in enumerate(statements):
             let_others_run(number)
             self.add_origin(statement, known, level_counts)
@@ -123,10 +124,13 @@ cdef class Table:
         self.sources.origins, self.sources.names = <Origin*>self.origins.data, self.names.data
         for spelling, numbers in group_by_text(statements).items():
             let_others_run(len(names))
-            if not is_found_by_name(&self.records, spelling):
-                self.add_text(spelling, numbers, statements)
+            start = self.records.size
+            self.add_text(spelling, numbers, statements)
+            pad(&self.records)
+            if not needs_name(<Text*>(self.records.data + start)):
                 names.append(None)
                 continue
+            self.records.size = start
             # A record for each class, so that a line is weighed only against the statements of its own.
             by_scope = {}
             for number in numbers:
@@ -206,11 +210,3 @@ cdef class Table:
             member.levels = printable_levels(member.level, statement.site.language)
             text.levels |= member.levels
             member += 1
-
-
-cdef bint is_found_by_name(Buffer* records, bytes spelling) except -1:
-    cdef size_t size = records.size
-    write_text(records, spelling, 0)
-    pad(records)
-    records.size = size
-    return needs_name(<Text*>(records.data + size))
