@@ -15,6 +15,8 @@ ENGINE = Path("engine")
 SANITIZE = os.environ.get("LINESTAMP_SANITIZE") == "1"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
 COMPILE_FLAGS = ["-O1", "-g", *SANITIZERS] if SANITIZE else ["-O3", "-g0"]
+# Vectorising pairs of struct fields loads what was just stored in halves, which stalls the processor.
+CODE_FLAGS = ["-fno-strict-aliasing", "-fno-tree-slp-vectorize"]
 
 
 def extensions() -> list[Extension]:
@@ -25,7 +27,7 @@ def extensions() -> list[Extension]:
             [str(source)],
             include_dirs=[str(ENGINE)],
             depends=[str(header) for header in headers],
-            extra_compile_args=[*COMPILE_FLAGS, "-fno-strict-aliasing", "-fno-tree-slp-vectorize", "-fno-plt", "-w"],
+            extra_compile_args=[*COMPILE_FLAGS, *CODE_FLAGS, "-w"],
             extra_link_args=SANITIZERS if SANITIZE else [],
         )
         for source in sorted(ENGINE.rglob("*.pyx"))

@@ -19,6 +19,7 @@ import numpy as np
 from benchmarks.harness import Figure, Inputs
 from linestamp.insight.times import iso
 from linestamp.meter import history_format as stored
+from linestamp.meter.cells import Cells
 from linestamp.meter.history_format import DAY, HOUR, LIVE
 from linestamp_symbols.identity import IDENTITY_EPOCH
 from tests.support.histories import STAMP_BYTES, START, hash_of
@@ -51,12 +52,11 @@ def write_week(state: Path) -> None:
                 events = random.poisson(mean)
             rows = np.flatnonzero(events)
             amounts = (events[rows] * size for size in (1, sizes[rows], sizes[rows] + STAMP_BYTES))
-            cells = dict(
-                zip((rows + 1).tolist(), zip(*map(np.ndarray.tolist, amounts), strict=True), strict=True)
-            )
-            database.execute(
-                "INSERT INTO buckets VALUES (NULL, ?, ?, ?, ?)", (LIVE, step, start, stored.pack(cells))
-            )
+            cells = Cells(step)
+            for cell in zip((rows + 1).tolist(), *map(np.ndarray.tolist, amounts), strict=True):
+                cells.add(start, *cell)
+            packed = stored.packer()(dict(cells.buckets())[start])
+            database.execute("INSERT INTO buckets VALUES (NULL, ?, ?, ?, ?)", (LIVE, step, start, packed))
             return events
 
         for hour in range(START, END, HOUR):

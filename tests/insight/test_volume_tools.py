@@ -14,8 +14,9 @@ from linestamp.insight.pattern_trend import pattern_trend
 from linestamp.insight.savings import savings
 from linestamp.insight.top_patterns import top_patterns
 from linestamp.meter.deltas import Deltas
-from linestamp.meter.history import History, ReplayHistory
+from linestamp.meter.history import History
 from linestamp.meter.history_format import DAY
+from linestamp.meter.history_replay import ReplayHistory
 from linestamp.settings import Settings
 from linestamp.status import Status, write_status
 from tests.support.histories import START, Kind, hash_of, write_history

@@ -162,13 +162,19 @@ def test_a_records_own_evidence_is_part_of_what_is_remembered():
         "caller": ["v1.py:10", "v1.py:20", "v2.py:30", "v1.py"],
         "line": [10, 20, 30],
     }
-    texts = ["Lost the lease on 7", "ok 7", HEADER + "shop.v2 - Lost the lease on 7", HEADER + "v1.py:10] ok 7"]
+    texts = [
+        "Lost the lease on 7",
+        "ok 7",
+        HEADER + "shop.v2 - Lost the lease on 7",
+        HEADER + "v1.py:10] ok 7",
+    ]
     hashes = set()
     for _ in range(400):
         fields = {key: chance.choice(values) for key, values in choices.items() if chance.random() < 0.5}
         text = chance.choice(texts)
         for digit in "11278":
             record = fields | {"msg": text.replace("7", digit)}
-            assert (reading := read(warm, record)) == read(Reader(), record), record
+            reading = read(warm, record)
+            assert reading == read(Reader(), record), record
             hashes.add(reading.pattern_hash)
     assert len(hashes) >= 5

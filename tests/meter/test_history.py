@@ -13,10 +13,13 @@ from hypothesis import strategies as st
 
 from linestamp import limits
 from linestamp.errors import LinestampError
+from linestamp.meter.cells import Cells
 from linestamp.meter.deltas import Deltas, RuleDelta
-from linestamp.meter.history import History, ReplayHistory
+from linestamp.meter.history import History
 from linestamp.meter.history_format import DAY, FILE_NAME, HOUR
 from linestamp.meter.history_reader import EmbeddedSource
+from linestamp.meter.history_replay import ReplayHistory
+from linestamp.meter.history_series import series_of
 from linestamp.meter.source import EVERYTHING, Books, Row, Window
 from tests.support.histories import START, Kind
 
@@ -119,11 +122,12 @@ def test_replaying_a_file_again_takes_the_earlier_replays_place(tmp_path):
     assert events_in(tmp_path) == 10
 
 
-def test_a_replay_that_fails_leaves_the_earlier_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "HISTORY_PENDING_CELLS", 0)
+def test_a_replay_that_fails_leaves_the_earlier_one(tmp_path):
+    cells = Cells(10)
+    cells.add(START, 0, 1000, 1000, 1000)
     replay(tmp_path, [b"one"])
     with pytest.raises(KeyboardInterrupt), ReplayHistory(tmp_path, [b"one"]) as history:
-        history.record(START, deltas(a=1000))
+        history.add(cells, lambda _: series_of(deltas(a=1).series[0]))
         assert events_in(tmp_path) == 5
         raise KeyboardInterrupt
     assert events_in(tmp_path) == 5

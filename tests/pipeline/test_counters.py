@@ -4,6 +4,7 @@ import time
 
 from prometheus_client import CollectorRegistry, Gauge
 
+from linestamp.meter.cells import Cells
 from linestamp.meter.counters import Counters
 from linestamp.meter.export import scrape
 from tests.pipeline.rig import NOON, entries, hash_of, pipeline, raw_text, rule, run, samples, sent, total
@@ -58,15 +59,15 @@ def test_idle_series_expire_but_not_under_an_open_batch():
     assert len(samples(pipe, EVENTS)) == 8 and total(pipe, pattern_hash="overflow") == 0
 
 
-def test_drains_add_up_by_event_time():
+def test_cells_add_up_by_event_time():
     pipe = pipeline()
     batch = pipe.process(b"app", b"".join(entries(["INFO ping"], NOON + late) for late in (11, 0, 12, 3, 35)))
-    counts = [
-        (start // 10**9 - NOON, [delta.events for delta in pipe.counters.drain().series])
-        for start in batch.commit_by_time(10**10)
-    ]
+    cells = Cells(10)
+    batch.tally(cells)
     batch.commit()
+    counts = [(start - NOON, list(columns[1][1])) for start, columns in cells.buckets()]
     assert counts == [(0, [2]), (10, [2]), (30, [1])] and total(pipe) == 5
+    assert [pipe.counters.describe(number).pattern_hash for number in cells.spans()] == [hash_of("INFO ping")]
 
 
 def test_a_rule_for_a_hash_that_no_longer_occurs_is_idle():

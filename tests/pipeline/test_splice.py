@@ -159,3 +159,15 @@ def test_threads_identify_alike():
     for batch in batches:
         batch.commit()
     assert total(pipe, service="s5") == 600
+
+
+@given(
+    st.lists(st.dictionaries(KEYS | st.just("sample_rate"), VALUES | st.just(LINE), max_size=18) | SCALARS),
+    st.sampled_from([rule("pass"), rule("compact"), rule("sample", rate=0.5), rule("tier_down")]),
+)
+def test_bytes_that_are_only_counted_equal_those_that_are_sent(records, table):
+    long = {"log": b"cache warmed in " + b"1" * 250, "pattern_hash": None}
+    sending, counting = (pipeline(table, live=False, forward=forward) for forward in (True, False))
+    for pipe in (sending, counting):
+        run(pipe, [*records, long, LINE] * 3, salt=b"same")
+    assert counting.counters.drain() == sending.counters.drain()

@@ -6,7 +6,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from linestamp.meter.deltas import Deltas, SeriesDelta
-from linestamp.meter.history import ReplayHistory
+from linestamp.meter.history_replay import ReplayHistory
 from linestamp_symbols.identity import hash_text
 
 START = 1_750_032_000  # a Monday, at midnight

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import xxhash
 from msgspec import Struct
 
+from linestamp import limits
 from linestamp.archive import layout
 from linestamp.archive.objects import ObjectBuilder
 from linestamp.archive.store import Store
@@ -26,7 +27,10 @@ class Written(Struct):
 
 
 class ArchiveWriter:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(
+        self, store: Store, settings: Settings, memory_bytes: int = limits.WRITER_MEMORY_BYTES
+    ) -> None:
+        self._memory_bytes = memory_bytes
         self._store = store
         self._message_keys = settings.message_keys
         self._failed_source: bytes | None = None
@@ -48,7 +52,9 @@ class ArchiveWriter:
 
     async def _write(self, chunks: Iterable[bytes | memoryview], source: bytes) -> Written:
         written = Written()
-        objects = ObjectBuilder(self._message_keys, time.time_ns()).build(chunks)
+        objects = ObjectBuilder(self._message_keys, time.time_ns(), memory_bytes=self._memory_bytes).build(
+            chunks
+        )
         while (built := await asyncio.to_thread(next, objects, None)) is not None:
             digest = xxhash.xxh3_128(b"%d %s" % (written.objects, source))
             digest.update(built.data)

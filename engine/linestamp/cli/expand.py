@@ -3,8 +3,7 @@
 import asyncio
 import codecs
 import io
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -15,6 +14,7 @@ import typer
 from linestamp.archive.store import open_store
 from linestamp.archive.templates import get_template
 from linestamp.cli.options import with_settings
+from linestamp.cli.terminal import binary_stdout
 from linestamp.errors import LinestampError
 from linestamp.replay.files import LogFile, find_files
 from linestamp.rules.expand import Expander, Lookup
@@ -37,25 +37,24 @@ def expand(
     Example:
       linestamp expand export.jsonl --archive s3://logs/linestamp > original.jsonl
     """
-    lines = (line for file in find_files(files or []) for line in _lines(file))
-    with _archive_lookup(settings) as in_archive:
+    found = find_files(files or [])
+    with binary_stdout() as out, _archive_lookup(settings) as in_archive:
         expander = Expander(settings, [partial(find_template, settings.state), in_archive])
-        sys.stdout.buffer.writelines(expander.expand(lines))
-    sys.stdout.flush()
+        out.writelines(expander.expand(line for file in found for line in _lines(file, out.flush)))
     if expander.failures:
         remedy = f"Looked in {settings.state} (--state) and {settings.archive_location} (--archive)."
         summary = f"{expander.failures:,} line(s) could not be expanded and were copied as they are:"
         raise LinestampError("\n".join([summary, *expander.faults, remedy]))
 
 
-def _lines(file: LogFile) -> Iterator[bytes]:
+def _lines(file: LogFile, before_waiting: Callable[[], None]) -> Iterator[bytes]:
     unfinished: list[bytes] = []
     for number, block in enumerate(file.blocks(promptly=file.size is None)):
         whole, newline, rest = (block if number else block.removeprefix(codecs.BOM_UTF8)).rpartition(b"\n")
         if newline:
             yield from io.BytesIO(b"".join([*unfinished, whole, newline]))
             unfinished = []
-            sys.stdout.flush()
+            before_waiting()
         unfinished.append(rest)
     if last := b"".join(unfinished):
         yield last + b"\n"

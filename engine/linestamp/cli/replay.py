@@ -9,7 +9,7 @@ import typer
 
 from linestamp.cli.log_files import Files, Service
 from linestamp.cli.options import with_settings
-from linestamp.cli.terminal import print_table, printable, progress, warn
+from linestamp.cli.terminal import binary_stdout, print_table, printable, progress, warn
 from linestamp.cli.tool_output import print_json
 from linestamp.errors import LinestampError
 from linestamp.insight.envelope import failure
@@ -103,7 +103,7 @@ def _run(run: Replay, files: Sequence[LogFile], out: Path | None, state: Path | 
     with ExitStack() as stack:
         sink = None
         if out:
-            sink = sys.stdout.buffer if out == _STANDARD_OUTPUT else stack.enter_context(out.open("wb"))
+            sink = stack.enter_context(binary_stdout() if out == _STANDARD_OUTPUT else out.open("wb"))
         update = stack.enter_context(progress("Replaying", sum(sizes) if len(sizes) == len(files) else None))
         run.run(files, out=sink, state=state, on_block=lambda: update(run.intake.position))
 

@@ -1,10 +1,8 @@
-import sys
-
 import typer
 
 from linestamp.cli.log_files import Files, Service
 from linestamp.cli.options import with_settings
-from linestamp.cli.terminal import warn
+from linestamp.cli.terminal import binary_stdout, warn
 from linestamp.match.loading import load_matcher
 from linestamp.pipeline.core import Pipeline
 from linestamp.replay.blocks import Block, Intake, read_blocks
@@ -29,10 +27,11 @@ def stamp(settings: Settings, files: Files = None, service: Service = None) -> N
             stamps = writer.stamps(identified, block.stream)
         lines = stamps.lines(block.echoed)
         with in_turn():
-            sys.stdout.buffer.write(lines)
-            sys.stdout.buffer.flush()
+            out.write(lines)
+            out.flush()
 
-    work_in_turns(read_blocks(find_files(files or [], service), intake, echo=True), write)
+    with binary_stdout() as out:
+        work_in_turns(read_blocks(find_files(files or [], service), intake, echo=True), write)
     warn(intake.warnings)
     if intake.damaged:
         raise typer.Exit(1)

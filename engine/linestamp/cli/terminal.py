@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import BinaryIO
 
 # Control characters, bidirectional overrides, and surrogates that stand for undecodable bytes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,6 +20,11 @@ def printable(text: str) -> str:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         print("warning:", printable(warning), file=sys.stderr)
+
+
+def binary_stdout() -> BinaryIO:
+    """Buffered even under PYTHONUNBUFFERED, where each line is a system call and a write may be cut short."""
+    return open(sys.stdout.fileno(), "wb", 1 << 16, closefd=False)
 
 
 def sparkline(values: Sequence[float]) -> str:

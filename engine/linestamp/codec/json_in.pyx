@@ -134,7 +134,8 @@ cdef Cursor read_any_string(const uint8_t* p, const uint8_t* end, uint8_t* out) 
         p += lowest_bit(stops)
         q += lowest_bit(stops)
         if p[0] == c'"':
-            return Cursor(p + 1, rehead(out, span_between(body, q), head, put_str_head(head, q - body) - head))
+            out = rehead(out, span_between(body, q), head, put_str_head(head, q - body) - head)
+            return Cursor(p + 1, out)
         plain_from = p
         code = read_escape(&plain_from, end)
         if code < 0:

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from linestamp import limits
 from linestamp.insight.in_force import SPARE_ERRORS
-from linestamp.insight.volumes import ERRORS, Volume, percent, volume_of
+from linestamp.insight.volumes import Volume, percent, volume_of
+from linestamp.meter.names import ERRORS
 from linestamp.meter.source import Row
 from linestamp_symbols.identity import is_hash
 

@@ -3,7 +3,8 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from linestamp.insight.volumes import ERRORS, Volume
+from linestamp.insight.volumes import Volume
+from linestamp.meter.names import ERRORS
 from linestamp.meter.source import Row
 from linestamp.rules.file import load_rules
 from linestamp.rules.model import EVERY_PATTERN, Rule, RuleSet

@@ -15,7 +15,6 @@ Price = Annotated[
     Annotated[float, Meta(ge=0, le=1e9)] | None,
     "What the log backend charges for a GB. Without one, money is null.",
 ]
-ERRORS = ("ERROR", "FATAL")
 _LEVELS = dict(Level.__members__)
 WITHHELD = ("offloaded", "dropped")
 KEPT = ("passed", "compacted", "tiered")

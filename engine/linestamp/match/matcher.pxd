@@ -11,6 +11,7 @@ cdef class Matcher:
     cdef uint64_t serial  # tells a memo whose results it holds
     cdef Table table
     cdef object packed, offsets
+    cdef str hashes  # a line for each statement
     cdef dict numbers
 
     cdef void identify(self, Line* line, Identity* identity) noexcept nogil

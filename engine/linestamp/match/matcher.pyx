@@ -20,7 +20,7 @@ from linestamp.match.memo cimport recall_identity, remember
 from linestamp.match.shape cimport shape_hash
 from linestamp.match.table cimport Table
 from linestamp.match.texts cimport BLANK_BEFORE_LAST_HOLE, END, Fragment, Text, first_fragment, next_fragment
-from linestamp.match.twins cimport name_at
+from linestamp.match.twins cimport RETIRED, name_at
 from linestamp.match.variables cimport shape_variables
 from linestamp.match.verify cimport NOWHERE, Scan, context_of, fits_from
 
@@ -38,6 +38,7 @@ cdef class Matcher:
         cdef list listed = list(statements)
         self.version, self.serial = version, next(serials)
         self.table = Table(listed)
+        self.hashes = "\n".join([statement.pattern_hash for statement in listed])
         # Packed, because they are seldom asked for and take five times the memory as objects.
         self.packed, self.offsets = bytearray(), array("Q", [0])
         encode_into = msgpack.Encoder().encode_into
@@ -56,13 +57,13 @@ cdef class Matcher:
 
     def statement_of(self, str pattern_hash):
         """The statement with this hash, in its live wording if it has one."""
+        cdef size_t number
         if self.numbers is None:
             numbers = {}
-            for index in range(len(self)):
-                let_others_run(index)
-                statement = self.statement(index)
-                if not statement.retired or statement.pattern_hash not in numbers:
-                    numbers[statement.pattern_hash] = index
+            for number, name in enumerate(self.hashes.splitlines()):
+                let_others_run(number)
+                if not self.table.sources.origins[number].flags & RETIRED or name not in numbers:
+                    numbers[name] = number
             self.numbers = numbers
         index = self.numbers.get(pattern_hash)
         return None if index is None else self.statement(index)

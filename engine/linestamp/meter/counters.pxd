@@ -29,6 +29,15 @@ cdef class Counters:
     ) except -1
 
 
+cdef inline uint64_t pattern_number(int32_t place) noexcept nogil:
+    """Patterns and rules share one range of numbers in `Cells`. See `Counters.describe`."""
+    return 2 * <uint64_t>place
+
+
+cdef inline uint64_t rule_number(int32_t place) noexcept nogil:
+    return 2 * <uint64_t>place + 1
+
+
 cdef inline uint64_t series_key(
     uint64_t pattern_hash, uint64_t service_key, uint8_t severity, uint8_t outcome
 ) noexcept nogil:

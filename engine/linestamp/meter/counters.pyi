@@ -12,7 +12,7 @@ class Counters:
     covered_events: int
     uncovered_events: int
     def __init__(self, max_series: int = ..., idle_seconds: float = ...) -> None: ...
-    def describe(self, series: int) -> SeriesName:
-        """The labels behind a ledger's `series`. The number may be reused once the series has expired."""
+    def describe(self, number: int) -> SeriesName | RuleName:
+        """The labels behind a number that a batch gave to `Cells`. An expired series' number is reused."""
     def drain(self) -> Deltas:
         """What was committed since the last call. Also expires idle series."""

@@ -55,8 +55,8 @@ cdef class Counters:
             key, SeriesName(pattern_hash, label, spelt, SEVERITIES[severity], OUTCOMES[outcome], covered)
         )
 
-    def describe(self, series):
-        return self.patterns.name(series)
+    def describe(self, number):
+        return (self.rules if number % 2 else self.patterns).name(number // 2)
 
     def drain(self):
         now = monotonic()

@@ -9,10 +9,8 @@ Invariants:
 
 import os
 import sqlite3
-from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from operator import sub
 from pathlib import Path
 
 import msgspec
@@ -93,16 +91,10 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
     return database
 
 
-def pack(cells: Mapping[int, Sequence[int]]) -> bytes:
-    """Four columns (gaps between series ids, events, bytes, emitted), each as narrow as its values allow."""
-    ids = sorted(cells)
-    amounts = list(zip(*map(cells.__getitem__, ids), strict=True)) or [(), (), ()]
-    columns = []
-    for values in (list(map(sub, ids, [0, *ids])), *amounts):
-        largest = max(values, default=0)
-        column = array("BHIQ"[(largest >= 1 << 8) + (largest >= 1 << 16) + (largest >= 1 << 32)], values)
-        columns.append((column.itemsize, column.tobytes()))
-    return zstd.compress(msgspec.msgpack.encode(columns), 1)
+def packer() -> Callable[[list[tuple[int, bytes]]], bytes]:
+    """For one thread. Making a compressor costs more than packing a small bucket."""
+    compressor = zstd.ZstdCompressor(1)
+    return lambda columns: compressor.compress(msgspec.msgpack.encode(columns), compressor.FLUSH_FRAME)
 
 
 def unpack(blob: bytes) -> list[tuple[int, memoryview]]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from linestamp import limits
 from linestamp.meter import history_format as stored
+from linestamp.meter.cells import NO_COLUMNS
 from linestamp.meter.deltas import RuleDelta
 from linestamp.meter.history_format import DAY, FINE, HOUR, LIVE, SECOND, STEPS
 from linestamp.meter.source import EVERYTHING, Books, Floats, Grid, Measure, Row, Scope, Window
@@ -130,7 +131,8 @@ class EmbeddedSource:
         return join_spans(starts, ends, window, slack=FINE)
 
     def extent(self, *, replayed: bool = False) -> Window | None:
-        condition = f"origin != {LIVE}" if replayed else f"length(cells) > {len(stored.pack({}))}"
+        empty = len(stored.packer()(NO_COLUMNS))
+        condition = f"origin != {LIVE}" if replayed else f"length(cells) > {empty}"
         return self._extent(_ALL_TIME, condition)
 
     def _extent(self, within: Window, condition: str) -> Window | None:

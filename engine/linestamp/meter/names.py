@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+ERRORS = ("ERROR", "FATAL")
+
 
 class SeriesName(Struct, frozen=True, gc=False):
     pattern_hash: str

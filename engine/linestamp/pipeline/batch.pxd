@@ -36,9 +36,9 @@ cdef class Batch:
     cdef int64_t serial
     cdef Buffer claims
     cdef Buffer announced
-    cdef uint64_t template_bytes
+    cdef readonly uint64_t template_bytes
     cdef bint settled
 
-    cdef void count_events(self, size_t start, size_t stop) noexcept
+    cdef void count_events(self) noexcept
     cdef int keep_claims(self) except -1
     cdef void release(self) noexcept

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from linestamp.meter.cells import Cells
 
 class Batch:
     @property
@@ -17,9 +17,13 @@ class Batch:
     @property
     def time_span(self) -> tuple[int, int] | None:
         """The earliest and latest time, in nanoseconds, among the events that have their own."""
+    @property
+    def first_time_ns(self) -> int: ...
+    @property
+    def template_bytes(self) -> int: ...
     def commit(self) -> None:
         """Count the batch, and keep its share of the caps."""
-    def commit_by_time(self, step_ns: int) -> Iterator[int]:
-        """Commit one bucket of event time after another, earliest first, and yield the start of each."""
+    def tally(self, cells: Cells) -> None:
+        """Add each event to `cells`, at its own time. `Counters.describe` names their series."""
     def abandon(self) -> None:
         """Give its share of the caps back. Does nothing after `commit`."""

@@ -3,7 +3,10 @@
 cimport cython
 
 from linestamp.codec.buffer cimport buffer_free
+from linestamp.codec.clock cimport NANOS, floor_divide
 from linestamp.codec.table cimport recent_entry, recent_find, recent_free
+from linestamp.meter.cells cimport Cells
+from linestamp.meter.counters cimport pattern_number, rule_number
 from linestamp.meter.series cimport NO_SERIES, count_event, series_at
 from linestamp.pipeline.event cimport TIMELESS
 
@@ -39,38 +42,36 @@ cdef class Batch:
                 found = True
         return (first, last) if found else None
 
+    @property
+    def first_time_ns(self):
+        return self.ledger[0].time_ns if self.count else 0
+
     def commit(self):
         if not self.settled:
             self.keep_claims()
-            self.count_events(0, self.count)
+            self.count_events()
             self.release()
 
-    def commit_by_time(self, int64_t step_ns):
-        cdef size_t start = 0, stop
-        cdef int64_t bucket
-        if self.settled:
-            return
-        self.keep_claims()
-        runs = {}
-        while start < self.count:
-            bucket, stop = bucket_of(self.ledger[start].time_ns, step_ns), start + 1
-            while stop < self.count and bucket_of(self.ledger[stop].time_ns, step_ns) == bucket:
-                stop += 1
-            runs.setdefault(bucket, []).append((start, stop))
-            start = stop
-        for bucket in sorted(runs):
-            for start, stop in runs[bucket]:
-                self.count_events(start, stop)
-            yield bucket
-        self.release()
+    def tally(self, Cells cells not None):
+        cdef const Event* event
+        cdef int64_t second
+        cdef size_t place
+        for place in range(self.count):
+            event = &self.ledger[place]
+            second = floor_divide(event.time_ns, NANOS)
+            cells.add(second, pattern_number(event.series), 1, event.record.size, event.emitted)
+            if event.rule_series != NO_SERIES:
+                cells.add(second, rule_number(event.rule_series), 1, event.record.size, event.emitted)
+            if event.dry_series != NO_SERIES:
+                cells.add(second, rule_number(event.dry_series), 1, event.record.size, event.dry_emitted)
 
     def abandon(self):
         self.release()
 
-    cdef void count_events(self, size_t start, size_t stop) noexcept:
+    cdef void count_events(self) noexcept:
         cdef Event* event
         cdef size_t place, covered = 0
-        for place in range(start, stop):
+        for place in range(self.count):
             event = &self.ledger[place]
             covered += event.statement >= 0
             count_event(self.counters.patterns, event.series, event.record.size, event.emitted)
@@ -79,7 +80,7 @@ cdef class Batch:
             if event.dry_series != NO_SERIES:
                 count_event(self.counters.rules, event.dry_series, event.record.size, event.dry_emitted)
         self.counters.covered_events += covered
-        self.counters.uncovered_events += stop - start - covered
+        self.counters.uncovered_events += self.count - covered
 
     cdef int keep_claims(self) except -1:
         cdef size_t place
@@ -108,8 +109,3 @@ cdef class Batch:
                 series_at(self.counters.rules, event.rule_series).pins -= 1
             if event.dry_series != NO_SERIES:
                 series_at(self.counters.rules, event.dry_series).pins -= 1
-
-
-cdef inline int64_t bucket_of(int64_t time_ns, int64_t step_ns) noexcept:
-    cdef int64_t remainder = time_ns % step_ns
-    return time_ns - remainder - (step_ns if remainder < 0 else 0)

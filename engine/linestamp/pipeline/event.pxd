@@ -42,7 +42,7 @@ cdef struct Event:
     uint8_t outcome  # an index into `meter.deltas.OUTCOMES`
     int32_t rule  # an index into `RuleSet.rules`, or -1
     uint32_t emitted
-    int32_t series  # the argument of `Counters.describe`
+    int32_t series  # a place in `Counters.patterns`
     int32_t rule_series
     int32_t dry_series
     uint32_t dry_emitted

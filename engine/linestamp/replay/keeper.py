@@ -11,7 +11,8 @@ from linestamp.archive.store import open_store
 from linestamp.archive.templates import put_templates
 from linestamp.archive.writer import ArchiveWriter
 from linestamp.meter.deltas import Deltas
-from linestamp.meter.history import ReplayHistory
+from linestamp.meter.history_replay import ReplayHistory
+from linestamp.pipeline.batch import Batch
 from linestamp.replay.files import LogFile
 from linestamp.rules.template_files import save_templates
 from linestamp.settings import Settings
@@ -31,13 +32,11 @@ class Keeper:
         self._size = 0
         self._moment = 0
 
-    def record(self, moment: int, deltas: Deltas) -> None:
-        self._moment = moment
-        self.history.record(moment, deltas)
-
-    def withhold(self, events: bytes) -> None:
-        self._withheld.append(events)
-        self._size += len(events)
+    def keep(self, batch: Batch) -> None:
+        self._moment = batch.first_time_ns // 10**9
+        self.history.record(self._moment, Deltas([], [], batch.template_bytes))
+        self._withheld.append(batch.withheld)
+        self._size += len(batch.withheld)
         if self._size >= limits.REPLAY_ARCHIVE_BYTES:
             self.flush({})
 
@@ -50,7 +49,9 @@ class Keeper:
     async def _write(self, templates: Mapping[str, str]) -> None:
         async with open_store(self._settings) as store:
             source = b"%s %d" % (self._source, self.archived_events)
-            written = await ArchiveWriter(store, self._settings).write(self._withheld, source)
+            # With room for the whole lot, each of its hours makes one object.
+            writer = ArchiveWriter(store, self._settings, 2 * limits.REPLAY_ARCHIVE_BYTES)
+            written = await writer.write(self._withheld, source)
             await put_templates(store, templates)
         self.archived_events += written.events
         self.history.record(self._moment, Deltas([], []), written.stored_bytes)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, BinaryIO
 from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.match.loading import load_matcher
+from linestamp.meter.cells import Cells
 from linestamp.meter.counters import Counters
 from linestamp.meter.history_format import FINE
+from linestamp.meter.history_series import series_of
 from linestamp.pipeline.batch import Batch
 from linestamp.pipeline.core import Pipeline
 from linestamp.replay.blocks import Block, Intake, read_blocks
@@ -36,12 +38,13 @@ class Replay:
         self.pipeline = Pipeline(settings, matcher, rules, counters=counters, live=False, forward=forward)
         self.intake = Intake()
         self.totals = Totals()
-        self.timeline = Timeline() if timeline else None
+        self.timeline = Timeline(counters.describe) if timeline else None
         self.examples = Examples(
             *((limits.VARIABLE_EVENTS, limits.VARIABLE_EVENTS_EACH) if variables else (0, 1))
         )
         self._keeper: Keeper | None = None
         self._blocks = 0
+        self._cells = self._new_cells()
 
     def run(
         self,
@@ -74,7 +77,9 @@ class Replay:
 
                 self._keeper = keeper.Keeper(state, self.settings, files)
                 stack.enter_context(self._keeper.history)
+                self._cells = self._new_cells()
             work_in_turns(read_blocks(files, self.intake), process)
+            self._hand_over_cells()
             self.totals.add(self.pipeline.counters.drain())
             if not self.intake.files:
                 raise LinestampError("no log file was found\n" + "\n".join(self.intake.warnings[:10]))
@@ -83,19 +88,24 @@ class Replay:
     def _count(self, batch: Batch) -> None:
         self.examples.add(batch)
         self.totals.widen(batch.time_span)
-        step = FINE if self._keeper else self.timeline.step if self.timeline else None
-        if step is None:
-            batch.commit()
-            return
-        for start_ns in batch.commit_by_time(step * 10**9):
-            deltas = self.pipeline.counters.drain()
-            self.totals.add(deltas)
-            if self.timeline:
-                self.timeline.add(start_ns // 10**9, deltas.series)
-            if self._keeper:
-                self._keeper.record(start_ns // 10**9, deltas)
+        batch.commit()
         if self._keeper:
-            self._keeper.withhold(batch.withheld)
+            self._keeper.keep(batch)
+        if self._keeper or self.timeline:
+            batch.tally(self._cells)
+            if len(self._cells) > limits.HISTORY_PENDING_CELLS:
+                self._hand_over_cells()
+
+    def _hand_over_cells(self) -> None:
+        describe = self.pipeline.counters.describe
+        if self.timeline:
+            self.timeline.add(self._cells)
+        if self._keeper:
+            self._keeper.history.add(self._cells, lambda number: series_of(describe(number)))
+        self._cells = self._new_cells()
+
+    def _new_cells(self) -> Cells:
+        return Cells(self.timeline.step if self.timeline and not self._keeper else FINE)
 
     def _finish_state(self) -> None:
         if not self._keeper:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from linestamp.insight.envelope import Envelope
 from linestamp.insight.resolve_batch import Resolved
 from linestamp.insight.times import duration_text, parse_time
-from linestamp.replay.timeline import Timeline, along
+from linestamp.replay.timeline import Curves, Timeline
 from linestamp.units import counted, size_text
 
 _MONTH_SECONDS = 30 * 86_400
@@ -32,10 +32,11 @@ def render(envelope: Envelope[Resolved], timeline: Timeline | None, names: Seque
     environment.filters |= {"size": size_text, "counted": counted, "number": "{:,}".format}
     chart, trends, months = None, {}, None
     if timeline and data.first_time and data.last_time:
-        axis = timeline.axis()
-        chart = _chart(timeline, axis) if len(axis) > 1 else None
+        curves = timeline.curves()
+        axis = curves.axis
+        chart = _chart(curves) if len(axis) > 1 else None
         for one in data.patterns if chart else ():
-            trends[one.pattern_hash] = _trend(along(axis, timeline.patterns[one.pattern_hash]))
+            trends[one.pattern_hash] = _trend(curves.patterns[one.pattern_hash])
         seconds = min(parse_time(data.last_time) - parse_time(data.first_time), len(axis) * axis.step)
         months = seconds / _MONTH_SECONDS if seconds >= _SHORTEST_PROJECTED_SECONDS else None
     # A reader compares a cut with the pattern's own bytes, which had no stamps on them.
@@ -57,8 +58,8 @@ def render(envelope: Envelope[Resolved], timeline: Timeline | None, names: Seque
     )
 
 
-def _chart(timeline: Timeline, axis: range) -> dict[str, object]:
-    sizes, errors = along(axis, timeline.total), along(axis, timeline.errors)
+def _chart(curves: Curves) -> dict[str, object]:
+    axis, sizes, errors = curves.axis, curves.total, curves.errors
     days = len(axis) * axis.step / 86_400
     layout = "%Y-%m-%d" if days > 10 else "%b %d %H:%M" if days > 0.5 else "%H:%M:%S"
     times = [datetime.fromtimestamp(start, UTC).strftime(layout) for start in axis]

@@ -1,6 +1,5 @@
 """Restore compacted lines. Only a compacted message is rewritten; every other byte stays."""
 
-import base64
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -10,13 +9,13 @@ import msgspec
 import xxhash
 
 from linestamp.errors import LinestampError
+from linestamp.rules.json_message import JsonMessage
 from linestamp.rules.unpacker import VERSION, template_id, unpack, verbatim
 from linestamp.settings import Settings
 from linestamp_symbols.identity import hash_text
 
 TEMPLATE_KEY = b'"linestamp_template"'
 ANY_PREFIX = re.compile(rb'"(~\w{11})')
-TEXT_MARKERS = ("$base64", "$binary")
 DIGEST_CHARS = 8
 FAULTS_KEPT = 10
 
@@ -44,6 +43,7 @@ class Expander:
         """The first few distinct causes."""
         self._settings = settings
         self._any_stamp = re.compile(re.escape(settings.stamp_field.encode()) + rb'\\?": ?\\?"(\w{11})')
+        self._message = JsonMessage(settings.message_keys, settings.stamp_field)
         self._lookups = list(lookups)
         self._templates: dict[str, bytes | None] = {}
         self._lines: Iterator[bytes] = iter(())
@@ -56,32 +56,24 @@ class Expander:
         self._lines = iter(lines)
         with self._files:
             while (line := next(self._lines, None)) is not None:
-                if TEMPLATE_KEY in line and self._learn(line):
+                if self._learn(line):
                     continue
                 # A message that is not UTF-8 is in base64, where no `~` shows.
-                could_be = b"~" in line or b'"$b' in line or b"\\u007" in line
+                could_be = line.find(b"~") >= 0 or line.find(b'"$b') >= 0 or line.find(b"\\u007") >= 0
                 yield self._expand_line(line) if could_be else line
 
     def _expand_line(self, line: bytes) -> bytes:
         if line.startswith(b"~"):
-            message = line.rstrip(b"\r\n")
-            original = self._restore(message, b"")
-            return line if original is None else original.removesuffix(b"\n") + line[len(message) :]
-        try:
-            fields = _decode_fields(line)
-        except (ValueError, RecursionError):
-            fields = {}
-        if self._settings.stamp_field not in fields and self._hides_compacted(line):
+            text = line.rstrip(b"\r\n")
+            original = self._restore(text, b"")
+            return line if original is None else original.removesuffix(b"\n") + line[len(text) :]
+        message = self._message
+        message.read(line)
+        if message.stamp is None and self._hides_compacted(line):
             self._fail("a compacted record is nested or not valid JSON; give one record a line (jq -c)")
             return line
-        for key in self._settings.message_keys:
-            if key in fields and (found := _read_text(fields[key])):
-                stamp = _read_text(fields.get(self._settings.stamp_field))
-                original = self._restore(found[0], stamp[0] if stamp else b"")
-                if original is None:
-                    break
-                return _with_field(line, fields, key, _write_text(original, found[1]))
-        return line
+        original = None if message.text is None else self._restore(message.text, message.stamp or b"")
+        return line if original is None else message.replaced(original)
 
     def _hides_compacted(self, line: bytes) -> bool:
         """Whether some string in the line is compacted, going by a stamp that is also somewhere in it."""
@@ -122,11 +114,13 @@ class Expander:
             return
         self._has_read_ahead = True
         waiting = self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        waiting.writelines(line for line in self._lines if not (TEMPLATE_KEY in line and self._learn(line)))
+        waiting.writelines(line for line in self._lines if not self._learn(line))
         waiting.seek(0)
         self._lines = iter(waiting)
 
     def _learn(self, line: bytes) -> bool:
+        if line.find(TEMPLATE_KEY) < 0:  # `in` takes twice as long on bytes
+            return False
         try:
             record = msgspec.json.decode(line, type=TemplateRecord, strict=False)
         except (ValueError, RecursionError):
@@ -146,32 +140,3 @@ class Expander:
         for fault in filter(None, (cause, self._unreachable)):
             if len(self.faults) < FAULTS_KEPT:
                 self.faults[fault] = None
-
-
-def _read_text(value: msgspec.Raw | None) -> tuple[bytes, bool] | None:
-    """The bytes of a string, and whether they were a msgpack bin."""
-    try:
-        found = msgspec.json.decode(value or b"null")
-        if isinstance(found, str):
-            return found.encode(), False
-        if isinstance(found, dict) and len(found) == 1 and (marker := next(iter(found))) in TEXT_MARKERS:
-            return base64.b64decode(found[marker]), marker == "$binary"
-    except (ValueError, TypeError, RecursionError):
-        pass
-    return None
-
-
-def _write_text(text: bytes, binary: bool) -> bytes:
-    try:
-        if not binary:
-            return msgspec.json.encode(text.decode())
-    except UnicodeDecodeError:
-        pass
-    return msgspec.json.encode({TEXT_MARKERS[binary]: text})
-
-
-def _with_field(line: bytes, fields: dict[str, msgspec.Raw], key: str, value: bytes) -> bytes:
-    old = bytes(fields[key])
-    if line.count(old) == 1:
-        return line.replace(old, value)
-    return msgspec.json.encode(fields | {key: msgspec.Raw(value)}) + line[len(line.rstrip()) :]
