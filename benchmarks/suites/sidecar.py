@@ -108,8 +108,13 @@ class Bench:
         config = fb.section("SERVICE", flush=0.2) + (lines if text else fb.forward_input(port)) + filters
         with fb.FluentBit(self.folder(), config + fb.forward_output(self.sink.url, "kube.*"), port) as peer:
             url, before = f"forward://127.0.0.1:{port}", self.sink.count
-            seconds = traffic.cpu_of(peer.process.pid, lambda: [load(url) for _ in range(repeats)])
-            assert self.sink.count - before >= records * repeats * (0.5 if filters else 1), peer.log()
+
+            def job() -> None:
+                for _ in range(repeats):
+                    load(url)
+                wait_until(lambda: self.sink.count - before >= records * repeats * (0.5 if filters else 1))
+
+            seconds = traffic.cpu_of(peer.process.pid, job)
         return records * repeats / seconds
 
 

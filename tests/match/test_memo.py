@@ -30,6 +30,8 @@ MATCHER = Matcher(
         statement("{}", scope="Cart2", language="java"),
         statement("Flushed the queue of {}", name="cart"),
         statement("Flushed the queue of {}", name="mailer"),
+        statement("Drained the pool of {}", scope="a", file="src/cart/pool.py"),
+        statement("Drained the pool of {}", scope="b", file="src/mailer/pool.py"),
     ]
 )
 HEADER = "2025-03-04 10:00:00,123 INFO "
@@ -116,12 +118,14 @@ def test_only_keys_of_the_vocabulary_have_digits():
             assert not re.search(r"[A-Za-z_]\d|\d[A-Za-z_]", str(words)), name
 
 
-def test_the_service_still_tells_twins_apart():
-    line = b"Flushed the queue of 7"
-    known = reader_that_knows(line, service=b"cart")
-    hashes = {read(known, line, service=service).pattern_hash for service in (b"cart", b"mailer")}
-    assert len(hashes) == 2
-    assert read(known, line) == read(Reader(), line)
+@pytest.mark.parametrize("line", [b"Flushed the queue of 7", b"Drained the pool of 7"])
+def test_the_service_still_tells_twins_apart(line):
+    services = (b"cart", b"mailer", b"src", b"stranger", b"")
+    fresh = {service: read(Reader(), line, service=service) for service in services}
+    assert fresh[b"cart"].pattern_hash != fresh[b"mailer"].pattern_hash
+    for first in services:
+        known = reader_that_knows(line, service=first)
+        assert {service: read(known, line, service=service) for service in services} == fresh
 
 
 @pytest.mark.parametrize("fields", [{"level": "error"}, {"logger": "shop.v2"}, {"time": 1741082400}])

@@ -3,17 +3,19 @@
 from cpython.buffer cimport PyBuffer_FillInfo
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t
 from libc.stdlib cimport calloc, free
+from libc.string cimport memset
 
-from linestamp.archive.tokens cimport SEEN_SLOTS, Seen, Tokenizer, add_label, add_record, tokenizer_free
+from linestamp.archive.tokens cimport SEEN_SLOTS, Seen, Tokenizer, add_field, add_label, tokenizer_free
 from linestamp.archive.withheld cimport Withheld, read_withheld
 from linestamp.codec.base62 cimport HASH_CHARS, write_hash
 from linestamp.codec.buffer cimport (
-    Buffer, buffer_append, buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_literal,
-    buffer_write,
+    Buffer, buffer_append, buffer_byte, buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_literal,
+    buffer_reserve, buffer_write,
 )
 from linestamp.codec.clock cimport NANOS, RFC3339_BYTES, put_digits, put_rfc3339
-from linestamp.codec.json_out cimport write_json, write_json_string
-from linestamp.codec.span cimport Span, span, span_between, span_end, span_equal, span_of
+from linestamp.codec.json_out cimport write_json, write_json_member, write_json_string
+from linestamp.codec.msgpack cimport KIND_MAP, Head, read_head, skip_values
+from linestamp.codec.span cimport Span, span, span_between, span_end, span_equal, span_of, span_starts
 from linestamp.search.fields cimport SOURCE_PATTERN, SOURCE_SERVICE, SOURCE_SEVERITY, severity_name
 
 from linestamp.archive.index import Contents
@@ -23,6 +25,15 @@ cdef enum:
     NANOS_AT = 20  # in an RFC 3339 time
     NIL = 0xC0
     EMPTY_MAP = 0x80
+    REMEMBERED_MEMBERS = 32
+
+
+# A key and value of an earlier record in this frame. If the next record has the same in that place, its JSON
+# is copied, and its tokens are there already.
+cdef struct Member:
+    Span packed
+    size_t json_start
+    size_t json_size
 
 
 cdef class Lines:
@@ -37,6 +48,7 @@ cdef class Lines:
 
 cdef class FrameEncoder:
     cdef Tokenizer tokenizer
+    cdef Member[REMEMBERED_MEMBERS] members
     cdef int64_t second
     cdef uint8_t[RFC3339_BYTES] time_text
 
@@ -81,6 +93,48 @@ cdef class FrameEncoder:
             write_json(out, event.metadata.data, span_end(event.metadata))
             buffer_literal(out, ',"record":')
 
+    cdef const uint8_t* write_record(
+        self, Buffer* out, const uint8_t* start, const uint8_t* end
+    ) noexcept nogil:
+        cdef Head head
+        cdef size_t before = out.size
+        cdef const uint8_t* p = read_head(start, end, &head)
+        if p != NULL and head.kind == KIND_MAP:
+            p = self.write_members(out, p, end, head.value)
+            if p != NULL:
+                return p
+            out.size = before
+            memset(self.members, 0, sizeof(self.members))
+        p = write_json(out, start, end)
+        if p != NULL:
+            add_field(&self.tokenizer, span_between(start, p))
+        return p
+
+    cdef inline const uint8_t* write_members(
+        self, Buffer* out, const uint8_t* p, const uint8_t* end, size_t count
+    ) noexcept nogil:
+        cdef const uint8_t* after
+        cdef Member* earlier
+        cdef size_t place, before
+        buffer_byte(out, c"{")
+        for place in range(count):
+            # The first place is its own, as it has no comma.
+            earlier = &self.members[1 + (place - 1) % (REMEMBERED_MEMBERS - 1) if place else 0]
+            if earlier.packed.size and span_starts(span_between(p, end), earlier.packed):
+                if buffer_reserve(out, earlier.json_size) != NULL:
+                    buffer_write(out, out.data + earlier.json_start, earlier.json_size)
+                p += earlier.packed.size
+                continue
+            before = out.size
+            after = write_json_member(out, p, end, place == 0)
+            if after == NULL:
+                return NULL
+            earlier[0] = Member(span_between(p, after), before, out.size - before)
+            add_field(&self.tokenizer, span_between(skip_values(p, end, 1), after))
+            p = after
+        buffer_byte(out, c"}")
+        return p
+
     cdef size_t write_lines(self, Buffer* out, Span events, int64_t* first, int64_t* last) noexcept nogil:
         """The number of events, or 0 if one is malformed."""
         cdef const uint8_t* p = events.data
@@ -96,12 +150,11 @@ cdef class FrameEncoder:
                 return 0
             write_hash(digits, event.hash)
             self.write_head(out, &event, span(digits, HASH_CHARS), span_end(events))
-            p = write_json(out, record, span_end(events))
+            p = self.write_record(out, record, span_end(events))
             if p == NULL:
                 return 0
             buffer_literal(out, "}\n")
 
-            add_record(&self.tokenizer, span_between(record, p))
             add_label(&self.tokenizer, SOURCE_PATTERN, span(digits, HASH_CHARS))
             if count == 0 or not span_equal(service, event.service):
                 service = event.service
@@ -123,6 +176,7 @@ cdef class FrameEncoder:
         self.tokenizer.common_room = common_room
         self.tokenizer.overflowed = False
         self.tokenizer.frame += 1
+        memset(self.members, 0, sizeof(self.members))
         with nogil:
             count = self.write_lines(&lines.buffer, events, &first, &last)
         buffer_check(&lines.buffer)

@@ -2,13 +2,16 @@
 
 import asyncio
 import base64
+import gzip
 import hashlib
 import os
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import cache
 from typing import Any
+
+import msgspec
 
 from linestamp import limits
 from linestamp.archive.s3_ranges import SignedRanges
@@ -28,9 +31,18 @@ class _AnswerError(StoreError):
 @cache
 def _descriptions() -> Any:
     """botocore's description of S3, which every session would otherwise parse anew."""
-    from botocore.loaders import create_loader
+    from botocore.loaders import JSONFileLoader, Loader
 
-    loader = create_loader()
+    class PlainLoader(JSONFileLoader):  # type: ignore[misc]
+        """Its own makes ordered dicts, which take twice the memory and several times as long."""
+
+        def load_file(self, file_path: str) -> Any:
+            for suffix, opener in ((".json", open), (".json.gz", gzip.open)):
+                with suppress(FileNotFoundError), opener(file_path + suffix, "rb") as file:
+                    return msgspec.json.decode(file.read())
+            return None
+
+    loader = Loader(file_loader=PlainLoader())
     for part in ("service-2", "endpoint-rule-set-1"):
         loader.load_service_model("s3", part, api_version=None)
     return loader

@@ -29,6 +29,7 @@ cdef struct Tokenizer:
 
 
 cdef void tokenizer_free(Tokenizer* tokenizer) noexcept nogil
-cdef void add_record(Tokenizer* tokenizer, Span record) noexcept nogil
+# One well-formed msgpack value. Within it, values count and keys do not.
+cdef void add_field(Tokenizer* tokenizer, Span packed) noexcept nogil
 # The service, severity or pattern hash, as text. `source` is from search/fields.pxd.
 cdef void add_label(Tokenizer* tokenizer, int source, Span label) noexcept nogil

@@ -12,12 +12,12 @@ from libc.string cimport memcpy, memset
 
 from linestamp.archive.words cimport MIX_A, MIX_B, MIX_C, PROBE_MASK, is_telling_tail, put_word, token_of
 from linestamp.codec.buffer cimport buffer_advance, buffer_check, buffer_free, buffer_reserve, buffer_write
-from linestamp.codec.msgpack cimport KIND_MAP, Head, child_count, head_span, is_text, read_head, skip_values
+from linestamp.codec.msgpack cimport Head, head_span, is_text, read_head
 from linestamp.codec.simd cimport (
     Block, block_between, block_eq, block_fill, block_load, block_mask, block_or, load64, lowest_bit,
     multiply_fold, prefetch,
 )
-from linestamp.codec.span cimport span, span_between, span_end, span_of
+from linestamp.codec.span cimport span, span_end, span_of
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.search.fields cimport SOURCE_SERVICE, visit_scalars
 
@@ -204,31 +204,19 @@ cdef bint add_value(Span value, void* tokenizer) noexcept nogil:
     return False
 
 
-cdef void add_record(Tokenizer* tokenizer, Span record) noexcept nogil:
-    """`record` is well formed. Its values count; its keys do not."""
-    cdef Head head, value
-    cdef const uint8_t* end = span_end(record)
-    cdef const uint8_t* p = read_head(record.data, end, &head)
-    cdef const uint8_t* after
+cdef void add_field(Tokenizer* tokenizer, Span packed) noexcept nogil:
+    cdef Head head
     cdef Novelty novelty
-    cdef uint64_t _
-    if head.kind != KIND_MAP:
-        visit_scalars(record, add_value, tokenizer)
+    read_head(packed.data, span_end(packed), &head)
+    if is_text(&head):
+        add_value(head_span(&head), tokenizer)
         return
-    for _ in range(head.value):
-        p = skip_values(p, end, 1)
-        after = read_head(p, end, &value)
-        if is_text(&value):
-            add_value(head_span(&value), tokenizer)
-        else:
-            # Metadata repeats whole, so one look-up stands for all its words.
-            after = skip_values(after, end, child_count(&value))
-            novelty = note(tokenizer, xxh3(p, after - p) ^ MIX_C, after - p <= COMMON_VALUE_BYTES)
-            if novelty != KNOWN:
-                tokenizer.sharing = novelty == NEWLY_COMMON
-                visit_scalars(span_between(p, after), add_value, tokenizer)
-                tokenizer.sharing = False
-        p = after
+    # Metadata repeats whole, so one look-up stands for all its words.
+    novelty = note(tokenizer, xxh3(packed.data, packed.size) ^ MIX_C, packed.size <= COMMON_VALUE_BYTES)
+    if novelty != KNOWN:
+        tokenizer.sharing = novelty == NEWLY_COMMON
+        visit_scalars(packed, add_value, tokenizer)
+        tokenizer.sharing = False
 
 
 cdef inline uint64_t label_hash(int source, Span label) noexcept nogil:

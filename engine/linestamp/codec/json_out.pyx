@@ -117,24 +117,30 @@ cdef bint has_plain_keys(const uint8_t* p, const uint8_t* end, uint64_t pairs) n
     return True
 
 
+cdef const uint8_t* write_member(
+    Buffer* out, const uint8_t* p, const uint8_t* end, bint is_first, int depth, bint careful
+) noexcept nogil:
+    cdef Head key
+    p = read_head(p, end, &key)
+    if p == NULL or key.kind != KIND_STR:
+        return NULL
+    if not is_first:
+        buffer_byte(out, c",")
+    elif marker_of(head_span(&key)) != NOT_A_MARKER:
+        return NULL
+    if not write_quoted(out, head_span(&key), end):
+        return NULL
+    buffer_byte(out, c":")
+    return write_value(out, p, end, depth, careful)
+
+
 cdef const uint8_t* write_object(
     Buffer* out, const uint8_t* p, const uint8_t* end, uint64_t pairs, int depth, bint careful
 ) noexcept nogil:
-    cdef Head key
     cdef uint64_t pair
     buffer_byte(out, c"{")
     for pair in range(pairs):
-        p = read_head(p, end, &key)
-        if p == NULL or key.kind != KIND_STR:
-            return NULL
-        if pair:
-            buffer_byte(out, c",")
-        elif marker_of(head_span(&key)) != NOT_A_MARKER:
-            return NULL
-        if not write_quoted(out, head_span(&key), end):
-            return NULL
-        buffer_byte(out, c":")
-        p = write_value(out, p, end, depth, careful)
+        p = write_member(out, p, end, pair == 0, depth, careful)
         if p == NULL:
             return NULL
     buffer_byte(out, c"}")
@@ -202,6 +208,12 @@ cdef const uint8_t* write_json(Buffer* out, const uint8_t* p, const uint8_t* end
     if after == NULL:
         out.size = before
     return after
+
+
+cdef const uint8_t* write_json_member(
+    Buffer* out, const uint8_t* p, const uint8_t* end, bint is_first
+) noexcept nogil:
+    return write_member(out, p, end, is_first, 1, False)
 
 
 def to_json(packed, /):

@@ -1,5 +1,6 @@
 from linestamp.codec.buffer cimport Buffer
 
 
-# The buffer's first `size` bytes as a memoryview, with no copy. The buffer keeps the rest.
+# The buffer's first `size` bytes as a memoryview with no copy, or as bytes if they are few.
+# The buffer keeps the rest.
 cdef object hand_over(Buffer* buffer, size_t size)

@@ -70,12 +70,12 @@ cdef class Matcher:
 
     cdef void identify(self, Line* line, Identity* identity) noexcept nogil:
         cdef Search search
-        if line.known != NULL and recall_identity(line, self.serial, identity):
+        if line.known != NULL and recall_identity(line, self.serial, &self.table.services, identity):
             return
         if not choose(&self.table.index, &self.table.sources, line, &search, identity):
             identity.hash = shape_hash(line)
         if line.stencil != NULL:
-            remember(line, self.serial, identity)
+            remember(line, self.serial, &self.table.services, identity)
 
     cdef size_t variables(
         self, const Line* line, const Identity* identity, Span* out, size_t capacity

@@ -15,6 +15,7 @@ from linestamp.codec.simd cimport (
     block_store, load64, multiply_fold,
 )
 from linestamp.codec.span cimport Span, span, span_end, span_equal
+from linestamp.codec.table cimport Table, table_find
 from linestamp.codec.xxh3 cimport xxh3
 from linestamp.match.chars cimport Text, digit_lanes, is_digit
 from linestamp.match.digits cimport ANY_DIGIT, LONGEST_REMEMBERED
@@ -200,7 +201,15 @@ cdef void draft_header(const Line* line) noexcept nogil:
         draft.time = stretch_of(line, line.time)
 
 
-cdef bint recall_identity(Line* line, uint64_t matcher, Identity* identity) noexcept nogil:
+cdef inline Span telling_service(const Line* line, const Table* services) noexcept nogil:
+    """A service that the library has never heard of is as good as none."""
+    cdef Span service = line.service
+    return service if table_find(services, xxh3(service.data, service.size)) else span(NULL, 0)
+
+
+cdef bint recall_identity(
+    Line* line, uint64_t matcher, const Table* services, Identity* identity
+) noexcept nogil:
     """For a line that is `known`."""
     cdef Remembered* known = line.known
     if known.matcher != matcher:
@@ -208,7 +217,7 @@ cdef bint recall_identity(Line* line, uint64_t matcher, Identity* identity) noex
         return False
     cdef size_t listed = twins_size(known.candidate_count)
     if known.service_size >= 0:
-        if not span_equal(line.service, span(twins_of(known) + listed, known.service_size)):
+        if not span_equal(telling_service(line, services), span(twins_of(known) + listed, known.service_size)):
             return False
     identity.hash, identity.statement, identity.severity = known.hash, known.statement, known.final_severity
     identity.text, identity.start, identity.candidate_count = known.text, known.start, known.candidate_count
@@ -229,10 +238,12 @@ cdef Remembered* make_room(Memo* memo, size_t size) noexcept nogil:
     return <Remembered*>(memo.store + memo.slot.place * PLACE_BYTES)
 
 
-cdef void remember(Line* line, uint64_t matcher, const Identity* identity) noexcept nogil:
+cdef void remember(
+    Line* line, uint64_t matcher, const Table* services, const Identity* identity
+) noexcept nogil:
     """For a line with a stencil, once it is matched."""
     cdef Memo* memo = line.memo
-    cdef Span service = line.service if memo.stencil.heeds_service else span(NULL, 0)
+    cdef Span service = telling_service(line, services) if memo.stencil.heeds_service else span(NULL, 0)
     cdef size_t listed = twins_size(identity.candidate_count)
     line.stencil = NULL
     if line.message != memo.draft.message or service.size > LONGEST_SERVICE:

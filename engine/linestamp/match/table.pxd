@@ -1,4 +1,5 @@
 from linestamp.codec.buffer cimport Buffer
+from linestamp.codec.table cimport Table as HashTable
 from linestamp.match.index cimport Index
 from linestamp.match.twins cimport Sources
 
@@ -7,6 +8,7 @@ cdef class Table:
     cdef Index index
     cdef Sources sources
     cdef Buffer records, origins, names
+    cdef HashTable services  # see `add_services`
 
     cdef int remember_names(self, size_t count) except -1
     cdef unsigned intern(self, dict known, str name) except? 0

@@ -15,6 +15,7 @@ from linestamp.codec.buffer cimport (
     buffer_write,
 )
 from linestamp.codec.span cimport span_of
+from linestamp.codec.table cimport table_free
 from linestamp.match.index cimport build_index, free_index, let_others_run, needs_name, remember
 from linestamp.match.keys cimport name_key
 from linestamp.match.line cimport DEBUG, ERROR, FATAL, INFO, TRACE, UNKNOWN
@@ -28,6 +29,7 @@ from linestamp.match.twins cimport (
     MAY_BE_MAIN,
     RETIRED,
     Origin,
+    add_services,
     name_at,
     name_keys,
 )
@@ -107,7 +109,7 @@ cdef dict count_levels(list statements):
 cdef bint has_same_names(const Origin* one, const Origin* other) noexcept:
     return (
         one.scope == other.scope and one.logger == other.logger and one.file == other.file
-        and one.flags == other.flags
+        and one.flags == other.flags and one.service == other.service
     )
 
 
@@ -150,6 +152,7 @@ cdef class Table:
         buffer_free(&self.records)
         buffer_free(&self.origins)
         buffer_free(&self.names)
+        table_free(&self.services)
 
     cdef int remember_names(self, size_t count) except -1:
         """So that one probe tells whether a word may be a logger or a function."""
@@ -160,6 +163,7 @@ cdef class Table:
             origin = self.sources.origins + number
             remember(&self.index, name_key(last_part(name_at(&self.sources, origin.function))))
             if number == 0 or not has_same_names(origin, origin - 1):
+                add_services(&self.services, &self.sources, origin)
                 for key in name_keys(&self.sources, origin):
                     remember(&self.index, key)
         return 0

@@ -1,6 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from linestamp.codec.span cimport Span, span
+from linestamp.codec.table cimport Table
 from linestamp.match.line cimport Line
 from linestamp.match.texts cimport Member
 
@@ -60,4 +61,5 @@ cdef inline Span name_at(const Sources* sources, uint32_t offset) noexcept nogil
 cdef void gather_clues(Clues* clues, Line* line) noexcept nogil
 cdef uint32_t weigh(const Sources* sources, const Member* member, const Clues* clues) noexcept nogil
 cdef bint precedes(const Sources* sources, const Member* left, const Member* right) noexcept nogil
+cdef int add_services(Table* services, const Sources* sources, const Origin* origin) except -1
 cdef set name_keys(const Sources* sources, const Origin* origin)

@@ -4,6 +4,8 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcmp
 
 from linestamp.codec.span cimport Span, span, span_end, span_equal, span_is, span_literal, span_starts
+from linestamp.codec.table cimport table_entry
+from linestamp.codec.xxh3 cimport xxh3
 from linestamp.match.digits cimport heed
 from linestamp.match.evidence cimport read_evidence
 from linestamp.match.keys cimport name_key
@@ -86,18 +88,31 @@ cdef uint32_t file_evidence(Span declared, const Clues* clues) noexcept nogil:
     return SAME_FILE | SAME_FOLDER * same_parents(folder, before_part(declared, clues.file_name))
 
 
+cdef inline Span next_folder(Span* path) noexcept nogil:
+    """Drop the last part of the path, and give the one before it. Empty at the end."""
+    path[0] = before_part(path[0], base_name(path[0]))
+    return base_name(path[0])
+
+
 cdef bint is_of_service(const Sources* sources, const Origin* origin, Span service) noexcept nogil:
     """By the name that the library was built under; without one, by a folder on the file's path."""
-    cdef Span path = name_at(sources, origin.file), folder
+    cdef Span path = name_at(sources, origin.file)
     if name_at(sources, origin.service).size:
         return span_equal(name_at(sources, origin.service), service)
-    path = before_part(path, base_name(path))
     while path.size:
-        folder = base_name(path)
-        if span_equal(folder, service):
+        if span_equal(next_folder(&path), service):
             return True
-        path = before_part(path, folder)
     return False
+
+
+cdef int add_services(Table* services, const Sources* sources, const Origin* origin) except -1:
+    """Add the hash of every service for which `is_of_service` could hold."""
+    cdef Span path = name_at(sources, origin.file), name = name_at(sources, origin.service)
+    table_entry(services, xxh3(name.data, name.size))
+    while path.size:
+        name = next_folder(&path)
+        table_entry(services, xxh3(name.data, name.size))
+    return 0
 
 
 cdef void heed_clues(const Line* line) noexcept nogil:

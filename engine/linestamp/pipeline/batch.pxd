@@ -26,7 +26,7 @@ cdef class Batch:
     cdef Event* ledger
     cdef size_t count
     cdef readonly list forwarded
-    cdef readonly bytes withheld
+    cdef readonly object withheld
     cdef readonly size_t withheld_events
     cdef readonly size_t stripped_metadata
 

@@ -2,10 +2,10 @@ from linestamp.meter.cells import Cells
 
 class Batch:
     @property
-    def forwarded(self) -> list[tuple[bytes, bytes, int]]:
+    def forwarded(self) -> list[tuple[bytes, bytes | memoryview, int]]:
         """Frames for the next hop: tag, packed entries, and their count with markers and templates."""
     @property
-    def withheld(self) -> bytes:
+    def withheld(self) -> bytes | memoryview:
         """For the archive: a run of `[time_ns, tag, hash, service, severity, metadata or nil, record]`."""
     @property
     def events(self) -> int: ...

@@ -5,8 +5,9 @@ import msgspec
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from linestamp.codec.buffer cimport buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_write
+from linestamp.codec.buffer cimport buffer_check, buffer_clear, buffer_free, buffer_write
 from linestamp.codec.clock cimport NANOS
+from linestamp.codec.owned cimport hand_over
 from linestamp.codec.span cimport Span, span, span_of
 from linestamp.codec.table cimport mix_keys, recent_entry
 from linestamp.meter.series cimport COMPACTED, DROPPED, OFFLOADED, PASSED, TIERED
@@ -20,7 +21,7 @@ from linestamp.rules.rulebook cimport NO_RULE
 from linestamp.search.fields cimport message_of
 
 cdef int64_t DAY_NS = 86_400 * <int64_t>NANOS
-cdef size_t KEPT_BUFFER_BYTES = 8 << 20
+cdef size_t ADDED_BYTES = 32  # about what an event gains by its stamp
 
 
 @cython.final
@@ -46,7 +47,11 @@ cdef class Dispatcher:
     cdef int begin(self, Batch batch, Rulebook rulebook) except -1:
         self.batch, self.rulebook = batch, rulebook
         batch.forwarded = []
-        self.outbox.begin(batch.identified.tag, batch.forwarded if self.forward else None)
+        cdef size_t expected = len(batch.identified.entries) + ADDED_BYTES * batch.identified.count
+        if self.forward:
+            self.outbox.begin(batch.identified.tag, batch.forwarded, expected)
+        else:
+            self.outbox.begin(batch.identified.tag, None, 0)
         self.tier_outboxes = None
         buffer_clear(&self.withheld)
         return 0
@@ -99,9 +104,7 @@ cdef class Dispatcher:
         if self.tier_outboxes is not None:
             for outbox in self.tier_outboxes.values():
                 (<Outbox>outbox).flush()
-        self.batch.withheld = buffer_bytes(&self.withheld)
-        if self.withheld.capacity > KEPT_BUFFER_BYTES:
-            buffer_free(&self.withheld)
+        self.batch.withheld = hand_over(&self.withheld, self.withheld.size)
         self.outbox.frames = self.tier_outboxes = None
         return 0
 
@@ -133,7 +136,7 @@ cdef class Dispatcher:
         cdef Outbox outbox = self.tier_outboxes.get(tier)
         if outbox is None:
             outbox = self.tier_outboxes[tier] = Outbox()
-            outbox.begin(self.rulebook.tiers[tier - 1] + self.outbox.tag, self.outbox.frames)
+            outbox.begin(self.rulebook.tiers[tier - 1] + self.outbox.tag, self.outbox.frames, 0)
         return outbox
 
     cdef int announce(self, Template template, const Event* event, const Group* group) except -1:

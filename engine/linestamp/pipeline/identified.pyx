@@ -27,7 +27,7 @@ from linestamp.rules.packing cimport has_prefix, reads_as_compacted
 
 
 cdef enum:
-    USUAL_ENTRY_BYTES = 128
+    SAMPLE_EVENTS = 64  # whose size tells how large a ledger the others need
     FEW_EVENTS_BYTES = 16384  # for less, taking the GIL back can cost more than the work
 
 cdef uint64_t UNREADABLE = xxh3(b"\xff not a map", 11)
@@ -85,9 +85,11 @@ cdef class Identified:
         cdef const uint8_t* p
         cdef Entry entry
         cdef Event* event
-        cdef size_t group = 0
-        buffer_reserve(&self.ledger_memory, (entries.size // USUAL_ENTRY_BYTES + 1) * sizeof(Event))
+        cdef size_t group = 0, expected
         while start < end:
+            if self.count == SAMPLE_EVENTS:
+                expected = (end - start) * SAMPLE_EVENTS // (start - entries.data)
+                buffer_reserve(&self.ledger_memory, (expected + expected // 4) * sizeof(Event))
             p = read_entry_head(start, end, &entry)
             event = <Event*>buffer_reserve(&self.ledger_memory, sizeof(Event))
             if p == NULL or event == NULL:

@@ -4,7 +4,8 @@ from linestamp import limits
 
 cimport cython
 
-from linestamp.codec.buffer cimport buffer_append, buffer_bytes, buffer_clear, buffer_free
+from linestamp.codec.buffer cimport buffer_append, buffer_clear, buffer_free, buffer_reserve
+from linestamp.codec.owned cimport hand_over
 
 
 @cython.final
@@ -16,15 +17,18 @@ cdef class Outbox:
     def __dealloc__(self):
         buffer_free(&self.entries)
 
-    cdef void begin(self, bytes tag, list frames) noexcept:
-        """With no `frames`, what is written is thrown away."""
+    cdef void begin(self, bytes tag, list frames, size_t expected) noexcept:
+        """With no `frames`, what is written is thrown away. `expected` spares the buffer its growing."""
         buffer_clear(&self.entries)
         self.tag, self.frames, self.count, self.group = tag, frames, 0, NULL
+        self.expected = expected
 
     cdef int make_way(self, size_t size, const Group* group) except -1:
         """Call before writing an entry of about `size` bytes to `entries`."""
         if self.frames is None or self.entries.size + size > self.frame_bytes:
             self.flush()
+        if self.count == 0:
+            buffer_reserve(&self.entries, min(self.expected, self.frame_bytes + self.frame_bytes // 8))
         if group != self.group:
             self.close_group()
             self.group = group
@@ -36,8 +40,9 @@ cdef class Outbox:
 
     cdef int flush(self) except -1:
         self.close_group()
+        self.expected -= min(self.expected, self.entries.size)
         if self.count and self.frames is not None:
-            self.frames.append((self.tag, buffer_bytes(&self.entries), self.count))
+            self.frames.append((self.tag, hand_over(&self.entries, self.entries.size), self.count))
         self.entries.size = self.count = 0
         return 0
 

@@ -17,8 +17,8 @@ class Block:
     tag: bytes
     modified_ns: int
     stream: Stream
-    entries: memoryview
-    echoed: memoryview
+    entries: bytes | memoryview
+    echoed: bytes | memoryview
 
     def identify(self, pipeline: Pipeline) -> Identified:
         return pipeline.identify(self.tag, self.entries, self.modified_ns)
@@ -49,7 +49,7 @@ def read_blocks(files: Sequence[LogFile], intake: Intake, *, echo: bool = False)
 
 def _entries(
     file: LogFile, reader: LineReader, intake: Intake, promptly: bool
-) -> Iterator[tuple[memoryview, int]]:
+) -> Iterator[tuple[bytes | memoryview, int]]:
     start = intake.position
     try:
         for data in file.blocks(promptly=promptly):

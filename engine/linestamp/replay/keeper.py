@@ -28,7 +28,7 @@ class Keeper:
         self.archived_events = 0
         # Naming each lot after its input lets the archive recognise a replay that is repeated.
         self._source = xxhash.xxh3_128_digest(b"".join(heads))
-        self._withheld: list[bytes] = []
+        self._withheld: list[bytes | memoryview] = []
         self._size = 0
         self._moment = 0
 

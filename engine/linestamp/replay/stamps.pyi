@@ -3,7 +3,7 @@ from linestamp.pipeline.identified import Identified
 from linestamp.pipeline.stream import Stream
 
 class Stamps:
-    def lines(self, echoed: memoryview) -> memoryview:
+    def lines(self, echoed: bytes | memoryview) -> bytes | memoryview:
         """`echoed` is what the line reader gave with these entries. Safe on any thread, in any order."""
 
 class StampWriter:

@@ -73,6 +73,7 @@ class Courier:
     def pack(self, parcel: Parcel, frame: Frame | Signal, stream: Stream) -> None:
         """Afterwards nothing refers to the connection's buffer."""
         size = BATCH_OVERHEAD_BYTES + len(frame.ack)
+        withheld: Bytes
         if isinstance(frame, Signal):
             outgoing, withheld = [] if isinstance(self.hop, NoHop) else [relayed(frame)], b""
             if outgoing and not self.hop_is_fluent_bit:

@@ -23,6 +23,7 @@ FORMAT = 1
 FILE_HEAD = MAGIC + bytes([FORMAT])
 RECORD_HEAD = struct.Struct(">8sQQ")  # the file's random marker, then the payload's size and XXH3-64
 MARKER_BYTES = 8
+MOST_PIECES = 1024  # that one system call takes
 # What a disk that lost power shows in place of a block that it never wrote.
 BLANK_SECTOR = bytes(512)
 
@@ -64,29 +65,27 @@ class Segment:
         """Returns how much the file grew. After an error it is as it was."""
         if not self.size:
             make_folder(self.path.parent)
-        # Opened anew each time: a file that was deleted under us must not take writes.
-        with self.path.open("r+b" if self.size else "xb") as file:
-            try:
-                file.seek(self.size)
-                if not self.size:
-                    file.write(FILE_HEAD)
-                for record in records:
-                    checksum = xxh3_64()
-                    for piece in record:
-                        checksum.update(piece)
-                    file.write(RECORD_HEAD.pack(self.marker, sum(map(len, record)), checksum.intdigest()))
-                    file.writelines(record)
-                file.flush()
-                os.fsync(file.fileno())
-                if not self.size:
-                    sync_folder(self.path.parent)
-                return file.tell() - self.size
-            except OSError:
-                with suppress(OSError):
-                    file.close()
-                with suppress(OSError):
-                    os.truncate(self.path, self.size)
-                raise
+        pieces: list[Bytes] = [] if self.size else [FILE_HEAD]
+        for record in records:
+            checksum = xxh3_64()
+            for piece in record:
+                checksum.update(piece)
+            pieces += [RECORD_HEAD.pack(self.marker, sum(map(len, record)), checksum.intdigest()), *record]
+        # Opened anew each time: a file that was deleted under us must not take writes. A file object would
+        # make three times the system calls, and each hands the interpreter to another thread.
+        descriptor = os.open(self.path, os.O_WRONLY | (0 if self.size else os.O_CREAT | os.O_EXCL), 0o666)
+        try:
+            grown = write_at(descriptor, pieces, self.size)
+            os.fsync(descriptor)
+            if not self.size:
+                sync_folder(self.path.parent)
+            return grown
+        except OSError:
+            with suppress(OSError):
+                os.ftruncate(descriptor, self.size)
+            raise
+        finally:
+            os.close(descriptor)
 
     def read(self) -> Iterator[bytes]:
         """Every payload that can be trusted. Afterwards `lost_bytes` says how much could not."""
@@ -117,6 +116,14 @@ class Segment:
                 position = size
                 if payload:
                     yield payload
+
+
+def write_at(descriptor: int, pieces: Sequence[Bytes], position: int) -> int:
+    size = sum(map(len, pieces))
+    written = os.pwritev(descriptor, pieces[:MOST_PIECES], position)
+    while written < size:
+        written += os.pwrite(descriptor, b"".join(pieces)[written:], position + written)
+    return size
 
 
 def salvage(cut: bytes) -> bytes:

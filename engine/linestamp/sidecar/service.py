@@ -10,6 +10,7 @@ from typing import Any
 
 import uvloop
 
+from linestamp.allocator import give_back_memory
 from linestamp.match.loading import load_matcher
 from linestamp.match.matcher import Matcher
 from linestamp.meter.export import scrape
@@ -90,7 +91,9 @@ class Sidecar:
 
     def load_library(self) -> Matcher:
         with collector_paused():
-            return load_matcher(self.settings)
+            matcher = load_matcher(self.settings)
+        give_back_memory()
+        return matcher
 
     def use_library(self, matcher: Matcher) -> None:
         self.pipeline.matcher = matcher

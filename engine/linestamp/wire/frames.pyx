@@ -11,7 +11,9 @@ from linestamp.codec.msgpack cimport KIND_ARRAY, KIND_INVALID, Head, read_head
 from linestamp.codec.span cimport Span, span_between, span_bytes, span_equal, span_of
 from linestamp.wire.flaws cimport entry_flaw, record_flaw, time_flaw
 from linestamp.wire.options cimport Options, read_options, write_ack
-from linestamp.wire.walk cimport DONE, INVALID, TOO_DEEP, Outcome, Walk, promised_bytes, walk_begin, walk_on
+from linestamp.wire.walk cimport (
+    DONE, INVALID, TOO_DEEP, Outcome, Repeats, Walk, promised_bytes, repeats_begin, walk_begin, walk_on,
+)
 
 from linestamp import limits
 from linestamp.wire.compression import decompress
@@ -20,6 +22,10 @@ from linestamp.wire.frame import Frame, Signal
 
 cdef size_t RECORD_DEPTH = limits.RECORD_DEPTH
 cdef size_t TAG_BYTES = limits.TAG_BYTES
+
+
+cdef enum:
+    ENTRY_VALUES_DEPTH = 2  # inside the entry and its record
 
 
 cdef enum Mode:
@@ -179,8 +185,10 @@ cdef class FrameReader:
         cdef const uint8_t* p = start + frame.position
         cdef uint64_t reach
         cdef bint whole
+        cdef Repeats repeats
+        repeats_begin(&repeats, ENTRY_VALUES_DEPTH)
         while frame.items_left or frame.options_left:
-            whole = passed(walk_on(&self.walk, &p, end))
+            whole = passed(walk_on(&self.walk, &p, end, &repeats))
             reach = frame.position = p - start
             if not whole:
                 reach += max(promised_bytes(p, end), self.walk.left)
@@ -269,12 +277,14 @@ cdef class FrameReader:
         cdef const uint8_t* end = p + entries.size
         cdef const uint8_t* entry
         cdef uint64_t count = 0
+        cdef Repeats repeats
+        repeats_begin(&repeats, ENTRY_VALUES_DEPTH)
         while p < end:
             count += 1
             self.check_count(count)
             entry = p
             walk_begin(&self.walk, RECORD_DEPTH + 1)
-            if not passed(walk_on(&self.walk, &p, end)):
+            if not passed(walk_on(&self.walk, &p, end, &repeats)):
                 raise WireError("the packed entries end in the middle of one")
             self.check_event_size(p - entry, tag)
             check_entry(entry_flaw(entry, p))

@@ -10,7 +10,7 @@ from linestamp.codec.msgpack cimport (
 )
 from linestamp.codec.span cimport Span, span_between, span_bytes, span_of
 from linestamp.codec.xxh3 cimport xxh3
-from linestamp.wire.walk cimport DONE, NEEDS_MORE, Outcome, Walk, walk_begin, walk_on
+from linestamp.wire.walk cimport DONE, NEEDS_MORE, Outcome, Repeats, Walk, repeats_begin, walk_begin, walk_on
 
 from linestamp import limits
 from linestamp.wire.errors import WireError
@@ -29,8 +29,10 @@ def read_control(view):
     cdef Span data = span_of(view)
     cdef const uint8_t* end = data.data
     cdef Walk walk
+    cdef Repeats repeats
     walk_begin(&walk, CONTROL_DEPTH)
-    cdef Outcome outcome = walk_on(&walk, &end, data.data + min(data.size, CONTROL_BYTES))
+    repeats_begin(&repeats, 1)
+    cdef Outcome outcome = walk_on(&walk, &end, data.data + min(data.size, CONTROL_BYTES), &repeats)
     if outcome == NEEDS_MORE and data.size < CONTROL_BYTES:
         return None
     if outcome != DONE:

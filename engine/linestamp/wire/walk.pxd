@@ -1,12 +1,15 @@
 """Find the end of one msgpack value that may arrive in pieces. Each byte is passed once."""
 
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memset
 
 from linestamp.codec.msgpack cimport KIND_INVALID, Head, child_count, read_head
+from linestamp.codec.span cimport Span, span_between, span_starts
 
 
 cdef enum:
     STACK_DEPTH = 128
+    REPEATS = 4
 
 
 cdef enum Outcome:
@@ -29,7 +32,21 @@ cdef inline void walk_begin(Walk* walk, size_t max_depth) noexcept nogil:
     walk.max_depth = min(max_depth, <size_t>STACK_DEPTH)
 
 
-cdef inline Outcome walk_on(Walk* walk, const uint8_t** at, const uint8_t* end) noexcept nogil:
+# Maps in earlier records of the same buffer, by their place in the record. A forwarder's metadata repeats
+# whole, and comparing is quicker than walking.
+cdef struct Repeats:
+    size_t depth  # of a record's values
+    Span[REPEATS] maps
+
+
+cdef inline void repeats_begin(Repeats* repeats, size_t depth) noexcept nogil:
+    memset(repeats, 0, sizeof(Repeats))
+    repeats.depth = depth
+
+
+cdef inline Outcome walk_on(
+    Walk* walk, const uint8_t** at, const uint8_t* end, Repeats* repeats
+) noexcept nogil:
     """Move `at` to the value's end, or else to the head that could not be passed."""
     cdef const uint8_t* p = at[0]
     cdef const uint8_t* after
@@ -37,10 +54,14 @@ cdef inline Outcome walk_on(Walk* walk, const uint8_t** at, const uint8_t* end) 
     cdef size_t depth = walk.depth
     cdef Outcome outcome = DONE
     cdef Head head
+    cdef const uint8_t* opened = NULL
+    cdef Span* earlier = NULL
     while True:
         while left == 0 and depth:
             depth -= 1
             left = walk.outer[depth]
+            if opened != NULL and depth == repeats.depth:
+                earlier[0], opened = span_between(opened, p), NULL
         if left == 0:
             break
         after = read_head(p, end, &head)
@@ -48,6 +69,12 @@ cdef inline Outcome walk_on(Walk* walk, const uint8_t** at, const uint8_t* end) 
             outcome = INVALID if head.kind == KIND_INVALID else NEEDS_MORE
             break
         if child_count(&head):
+            if depth == repeats.depth:
+                earlier = &repeats.maps[left // 2 % REPEATS]
+                if earlier.size and span_starts(span_between(p, end), earlier[0]):
+                    p, left = p + earlier.size, left - 1
+                    continue
+                opened = p
             if depth == walk.max_depth:
                 outcome = TOO_DEEP
                 break
