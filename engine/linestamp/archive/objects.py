@@ -1,5 +1,6 @@
 """Withheld events to finished objects, in bounded memory and with no I/O."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -27,30 +28,26 @@ class _OpenObject:
         self._encoder = FrameEncoder()
         self._index = index
         self._lines, self._compressor = lines, compressor
-        self._frames: list[bytes] = []
-        self._size = 0
+        self._data = io.BytesIO()
 
     @property
     def held(self) -> int:
-        return self._size + self._index.size + self._encoder.held
+        return self._data.tell() + self._index.size + self._encoder.held
 
     def add_frame(self, withheld: bytes) -> None:
         contents = self._encoder.encode(withheld, self._lines, self._index.common_room)
         frame = self._compressor.compress(self._lines, zstd.ZstdCompressor.FLUSH_FRAME)
-        self._frames.append(frame)
-        self._size += len(frame)
+        self._data.write(frame)
         self._index.add_frame(len(frame), contents)
 
     def finish(self, hour: int) -> ArchiveObject:
         frames = self._index.header.frames
-        data = b"".join(self._frames)
-        self._frames.clear()
         return ArchiveObject(
             hour,
             min(frame.first_ms for frame in frames),
             max(frame.last_ms for frame in frames),
             sum(frame.events for frame in frames),
-            data,
+            self._data.getvalue(),
             self._index.finish(self._encoder.common_tokens()),
         )
 
@@ -85,6 +82,7 @@ class ObjectBuilder:
                 if self._sorter.held >= room or self._sorter.crowded:
                     yield from self._finish()
                     room = self._memory_bytes
+            del chunk  # before the next is read
         yield from self._finish()
 
     def _add_frame(self, hour: int, slices: int) -> None:

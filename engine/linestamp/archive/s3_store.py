@@ -2,18 +2,14 @@
 
 import asyncio
 import base64
-import gzip
 import hashlib
-import os
+import io
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, suppress
-from functools import cache
+from contextlib import AsyncExitStack
 from typing import Any
 
-import msgspec
-
-from linestamp import limits
+from linestamp.archive.s3_client import prepare_client
 from linestamp.archive.s3_ranges import SignedRanges
 from linestamp.archive.store import Location, Store, Stored, StoreError, shared_prefix
 
@@ -28,46 +24,10 @@ class _AnswerError(StoreError):
         self.status, self.code = status, code
 
 
-@cache
-def _descriptions() -> Any:
-    """botocore's description of S3, which every session would otherwise parse anew."""
-    from botocore.loaders import JSONFileLoader, Loader
-
-    class PlainLoader(JSONFileLoader):  # type: ignore[misc]
-        """Its own makes ordered dicts, which take twice the memory and several times as long."""
-
-        def load_file(self, file_path: str) -> Any:
-            for suffix, opener in ((".json", open), (".json.gz", gzip.open)):
-                with suppress(FileNotFoundError), opener(file_path + suffix, "rb") as file:
-                    return msgspec.json.decode(file.read())
-            return None
-
-    loader = Loader(file_loader=PlainLoader())
-    for part in ("service-2", "endpoint-rule-set-1"):
-        loader.load_service_model("s3", part, api_version=None)
-    return loader
-
-
-def _prepare_client() -> Any:
-    """Slow enough, the first time, to need a thread."""
-    from aiobotocore.config import AioConfig
-    from aiobotocore.session import AioSession
-
-    session = AioSession()
-    session.register_component("data_loader", _descriptions())
-    # No time in an answer is used, and parsing them is most of a listing's cost.
-    session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
-    config = AioConfig(
-        signature_version="s3v4",
-        connect_timeout=limits.STORE_CONNECT_SECONDS,
-        read_timeout=limits.STORE_READ_SECONDS,
-        max_pool_connections=limits.CONCURRENT_REQUESTS,
-        retries={"mode": "standard", "total_max_attempts": 3},
-        # Many compatible stores reject checksum trailers. Content-MD5 guards uploads instead.
-        request_checksum_calculation="when_required",
-        response_checksum_validation="when_required",
-    )
-    return session.create_client("s3", config=config, region_name=os.environ.get("AWS_REGION") or None)
+class _Body(io.BytesIO):
+    def getbuffer(self) -> memoryview:
+        """The HTTP client asks for this only to learn the size. A writable one would be a copy."""
+        return memoryview(self.getvalue())
 
 
 class S3Store(Store):
@@ -90,7 +50,7 @@ class S3Store(Store):
                 if not self._requests:
                     await self.close()
                 self._client = await self._clients.enter_async_context(
-                    await asyncio.to_thread(_prepare_client)
+                    await asyncio.to_thread(prepare_client)
                 )
                 self._ranges = SignedRanges(self._client, self.bucket)
                 self._connected_at, self._refused = time.monotonic(), False
@@ -123,12 +83,11 @@ class S3Store(Store):
         digest = await asyncio.to_thread(hashlib.md5, content, usedforsecurity=False)
         upload = {
             "Key": self.prefix + key,
-            "Body": content,
             "ContentMD5": base64.b64encode(digest.digest()).decode(),
         }
         if self._conditional:
             try:
-                await self._call("put_object", key, IfNoneMatch="*", **upload)
+                await self._call("put_object", key, Body=_Body(content), IfNoneMatch="*", **upload)
                 return True
             except _AnswerError as error:
                 if error.status == 412:
@@ -139,7 +98,7 @@ class S3Store(Store):
         # With no conditional writes, look first. Writers that race for one key hold the same content.
         if [stored async for stored in self.scan(key, key) if stored.key == key]:
             return False
-        await self._call("put_object", key, **upload)
+        await self._call("put_object", key, Body=_Body(content), **upload)
         return True
 
     async def get(self, key: str, start: int = 0, size: int | None = None) -> bytes | None:

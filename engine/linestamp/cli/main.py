@@ -91,7 +91,7 @@ def root(
 
 def main() -> None:
     # Loading modules and a library makes many objects and no garbage.
-    gc.set_threshold(200_000)
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # spares the exit a walk over all of them
     from linestamp.errors import LinestampError
     from linestamp_symbols.errors import SymbolsError

@@ -212,12 +212,14 @@ cdef bint recall_identity(
 ) noexcept nogil:
     """For a line that is `known`."""
     cdef Remembered* known = line.known
+    cdef Span service
     if known.matcher != matcher:
         known.size, line.known = 0, NULL
         return False
     cdef size_t listed = twins_size(known.candidate_count)
     if known.service_size >= 0:
-        if not span_equal(telling_service(line, services), span(twins_of(known) + listed, known.service_size)):
+        service = span(twins_of(known) + listed, known.service_size)
+        if not span_equal(telling_service(line, services), service):
             return False
     identity.hash, identity.statement, identity.severity = known.hash, known.statement, known.final_severity
     identity.text, identity.start, identity.candidate_count = known.text, known.start, known.candidate_count

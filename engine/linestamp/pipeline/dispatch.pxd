@@ -19,6 +19,7 @@ cdef class Dispatcher:
     cdef Outbox outbox
     cdef dict tier_outboxes
     cdef Buffer withheld
+    cdef size_t expected  # bytes, if the whole batch goes one way
     cdef bytes stamp_key
     cdef list key_names
     cdef Buffer key_spans

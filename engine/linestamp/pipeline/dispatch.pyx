@@ -5,7 +5,7 @@ import msgspec
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from linestamp.codec.buffer cimport buffer_check, buffer_clear, buffer_free, buffer_write
+from linestamp.codec.buffer cimport buffer_check, buffer_clear, buffer_free, buffer_reserve, buffer_write
 from linestamp.codec.clock cimport NANOS
 from linestamp.codec.owned cimport hand_over
 from linestamp.codec.span cimport Span, span, span_of
@@ -22,6 +22,7 @@ from linestamp.search.fields cimport message_of
 
 cdef int64_t DAY_NS = 86_400 * <int64_t>NANOS
 cdef size_t ADDED_BYTES = 32  # about what an event gains by its stamp
+cdef size_t WITHHELD_BYTES = 64  # and further by its tag and service, if it is withheld
 
 
 @cython.final
@@ -47,9 +48,9 @@ cdef class Dispatcher:
     cdef int begin(self, Batch batch, Rulebook rulebook) except -1:
         self.batch, self.rulebook = batch, rulebook
         batch.forwarded = []
-        cdef size_t expected = len(batch.identified.entries) + ADDED_BYTES * batch.identified.count
+        self.expected = len(batch.identified.entries) + ADDED_BYTES * batch.identified.count
         if self.forward:
-            self.outbox.begin(batch.identified.tag, batch.forwarded, expected)
+            self.outbox.begin(batch.identified.tag, batch.forwarded, self.expected)
         else:
             self.outbox.begin(batch.identified.tag, None, 0)
         self.tier_outboxes = None
@@ -66,6 +67,8 @@ cdef class Dispatcher:
         if event.group:
             group = <Group*>self.batch.identified.groups.data + event.group - 1
         if fate.outcome == OFFLOADED:
+            if self.withheld.size == 0:
+                buffer_reserve(&self.withheld, self.expected + self.batch.identified.count * WITHHELD_BYTES)
             write_withheld(&self.withheld, event, span(self.outbox.tag, len(self.outbox.tag)), group)
             self.batch.withheld_events += 1
             return 0

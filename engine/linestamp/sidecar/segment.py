@@ -103,6 +103,7 @@ class Segment:
                 if whole and xxh3_64_intdigest(payload) == checksum:
                     position, marker = file.tell(), found
                     yield payload
+                    del payload  # before the next is read
                     continue
                 following = find(file, marker, position + 1)
                 if whole or following is not None or not marker.startswith(head[:MARKER_BYTES]):
