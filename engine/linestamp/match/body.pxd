@@ -98,6 +98,6 @@ cdef inline void load_body(Line* line, Buffer* memory, Span text, Text origin) n
         if text.size:
             size += copy_without_colours(body + size, text)
             line.origin = NULL
-    line.size = trim_end(span(body, size)).size
+    size = line.size = trim_end(span(body, size)).size
     for place in range(0, 64, 16):
-        block_store(body + line.size + place, block_fill(0))
+        block_store(body + size + place, block_fill(0))

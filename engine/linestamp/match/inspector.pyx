@@ -7,6 +7,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from linestamp.codec.base62 cimport HASH_CHARS, write_hash
 from linestamp.codec.buffer cimport Buffer, buffer_bytes, buffer_free, buffer_init, buffer_write
+from linestamp.codec.simd cimport prefetch
 from linestamp.codec.span cimport Span, span, span_between, span_bytes, span_end, span_find_byte, span_of
 from linestamp.match.attempts cimport choose
 from linestamp.match.candidates cimport Fit, Search
@@ -167,6 +168,7 @@ cdef class Inspector:
         cdef const uint8_t* end
         cdef Line line
         cdef Identity identity
+        cdef size_t ahead
         cdef Buffer hashes, statements
         buffer_init(&hashes)
         buffer_init(&statements)
@@ -175,6 +177,8 @@ cdef class Inspector:
                 while rest.size:
                     end = span_find_byte(rest, c"\n")
                     end = span_end(rest) if end == NULL else end
+                    for ahead in range(1024, 1216, 64):  # the processor's own stops at each page
+                        prefetch(end + ahead)
                     self.reader.read_text(span_between(rest.data, end), &line)
                     self.matcher.identify(&line, &identity)
                     buffer_write(&hashes, &identity.hash, 8)

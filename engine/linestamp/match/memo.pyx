@@ -203,8 +203,9 @@ cdef void draft_header(const Line* line) noexcept nogil:
 
 cdef inline Span telling_service(const Line* line, const Table* services) noexcept nogil:
     """A service that the library has never heard of is as good as none."""
-    cdef Span service = line.service
-    return service if table_find(services, xxh3(service.data, service.size)) else span(NULL, 0)
+    if line.service.size and table_find(services, xxh3(line.service.data, line.service.size)):
+        return line.service
+    return span(NULL, 0)
 
 
 cdef bint recall_identity(
