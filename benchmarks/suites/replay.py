@@ -1,8 +1,9 @@
 """`replay` and `stamp` as whole commands, start-up included, beside Hyperscan's matching alone.
 
 Each file holds the corpus's mixed lines, repeated to size: as they are, as JSON lines, and in CRI's layout.
-CPU time is the whole process's, on all cores. The two-core figure is wall time, against the same command
-held to one core, and the two outputs must be equal.
+CPU time is the whole process's, on two cores. The two-core figure is wall time, against the same command held
+to one core, and the two outputs must be equal. Hyperscan and both runs take turns, and the least time of each
+counts.
 """
 
 import hashlib
@@ -11,6 +12,7 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks import corpus, peers
@@ -18,12 +20,17 @@ from benchmarks.harness import Figure, Inputs, cpu_seconds
 from tests.support.programs import LINESTAMP
 
 _DISTINCT_LINES = 100_000
-_TIME = "2027-01-02T03:04:05.678901234Z"
-_LAYOUTS: dict[str, Callable[[bytes], bytes]] = {
-    "plain": lambda line: line,
-    "JSON": lambda line: json.dumps({"time": _TIME, "level": "info", "msg": line.decode()}).encode(),
-    "CRI": lambda line: b"%s stdout F %s" % (_TIME.encode(), line),
+_ROUNDS = 3
+_LAYOUTS: dict[str, Callable[[str, bytes], bytes]] = {
+    "plain": lambda _, line: line,
+    "JSON": lambda time, line: json.dumps({"time": time, "level": "info", "msg": line.decode()}).encode(),
+    "CRI": lambda time, line: b"%s stdout F %s" % (time.encode(), line),
 }
+
+
+def _time_of(number: int) -> str:
+    seconds, nanos = divmod(number * 7_654_321, 10**9)
+    return f"{datetime.fromtimestamp(corpus.START_SECONDS + seconds, UTC):%FT%T}.{nanos:09}Z"
 
 
 def timed(arguments: Sequence[object], cores: set[int], repeats: int = 2) -> tuple[float, float]:
@@ -58,24 +65,28 @@ def run(inputs: Inputs) -> Iterator[Figure]:
     lines = corpus.mixed_lines(inputs, _DISTINCT_LINES)
     repeats = 100 if inputs.full else 30
     count = len(lines) * repeats
-    peer_rate = len(lines) / cpu_seconds(peers.hyperscan_job(inputs, corpus.statements(inputs), lines))
+    peer = peers.hyperscan_job(inputs, corpus.statements(inputs), lines)
     first, *others = sorted(os.sched_getaffinity(0))
     one, two = {first}, {first, *others[:1]}
     for layout, wrap in _LAYOUTS.items():
-        path = _written(inputs.work / "replay.log", list(map(wrap, lines)), repeats)
+        wrapped = [wrap(_time_of(number), line) for number, line in enumerate(lines)]
+        path = _written(inputs.work / "replay.log", wrapped, repeats)
         for command in ("replay", "stamp"):
             arguments = [command, path, "--library", corpus.library_path(inputs)]
-            wall, cost = timed(arguments, two)
-            detail = f"{count / cost / 1e6:.2f} M lines/s against {peer_rate / 1e6:.2f} M; {count:,} lines"
-            name = f"{command}, {layout}"
-            yield Figure(
-                f"{name}, against Hyperscan", count / cost / peer_rate, "x", at_least=2, detail=detail
-            )
-            if layout == "plain" and others:
-                if _digest(arguments, one) != _digest(arguments, two):
-                    raise AssertionError(f"{command} gives another output on two cores")
+            if _digest(arguments, one) != _digest(arguments, two):
+                raise AssertionError(f"{command} gives another output on two cores")
+            rounds = [
+                (cpu_seconds(peer), *timed(arguments, two, 1), timed(arguments, one, 1)[0])
+                for _ in range(_ROUNDS)
+            ]
+            peer_cost, wall, cost, wall_alone = map(min, zip(*rounds, strict=True))
+            rate, peer_rate, name = count / cost, len(lines) / peer_cost, f"{command}, {layout}"
+            detail = f"{rate / 1e6:.2f} M lines/s against {peer_rate / 1e6:.2f} M; {count:,} lines"
+            yield Figure(f"{name}, against Hyperscan", rate / peer_rate, "x", at_least=2, detail=detail)
+            if others:
+                detail = f"{wall:.2f} s against {wall_alone:.2f} s"
                 yield Figure(
-                    f"{name}, two cores against one", timed(arguments, one)[0] / wall, "x", at_least=1.7
+                    f"{name}, two cores against one", wall_alone / wall, "x", at_least=1.7, detail=detail
                 )
         path.unlink()
     yield Figure("linestamp --help", timed(["--help"], two, repeats=5)[0], "s", at_most=0.2)

@@ -2,10 +2,11 @@
 
 Both get the same bytes over loopback and send to the same acking sink. The sidecar has the large library
 and ten rules (five drop, three sample, two offload) on middling patterns, so it forwards most of what it
-gets. Frames hold 5,000 Kubernetes records: the 2 MB of a busy Fluent Bit's chunks. "Relay" is Fluent Bit
+gets. Frames hold 5,000 Kubernetes records, the 2 MB of a busy Fluent Bit's chunks, and come from two senders
+that each wait for an ack. Frames of 500 are timed too. "Relay" is Fluent Bit
 with a forward input and output and nothing else; "filters" adds a constant field, one counter and ten
 drop expressions. Docker-style frames and text lines are written one to a system call. CPU counts until
-the process is idle, the archive's uploads included. Memory is the peak resident size.
+the process is idle, the archive's uploads included. Memory is the peak resident size; S3 is a `minio`.
 """
 
 import re
@@ -26,6 +27,7 @@ from linestamp_symbols.identity import hash_text
 from tests.support import fluent_bit as fb
 from tests.support.forward import wait_until
 from tests.support.programs import free_port
+from tests.support.s3 import Bucket, running_minio
 from tests.support.sidecar import Sidecar
 
 LINES = 100_000
@@ -37,6 +39,9 @@ Load = Callable[[str], None]
 
 def rule(pattern: str, action: str) -> str:
     return f'[[rule]]\npattern = "{pattern}"\naction = {action}\n'
+
+
+OFFLOAD_ALL = rule("*", '"offload"\nerrors = true')
 
 
 def middling_patterns(library: Path, lines: list[bytes]) -> dict[str, bytes]:
@@ -75,7 +80,9 @@ class Bench:
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.work))
 
-    def sidecar(self, load: Load, records: int, rules: str, listen: str = "forward") -> float:
+    def sidecar(
+        self, load: Load, records: int, rules: str, listen: str = "forward", bucket: Bucket | None = None
+    ) -> float:
         folder = self.folder()
         (folder / "rules.toml").write_text(rules)
         settings = {
@@ -83,8 +90,9 @@ class Bench:
             "rules": "rules.toml",
             "forward": self.sink.url,
             "upload_seconds": 1,
+            "archive": bucket and bucket.url,
         }
-        with Sidecar(folder, listen=f"{listen}://127.0.0.1:0", **settings) as sidecar:
+        with Sidecar(folder, bucket and bucket.env, listen=f"{listen}://127.0.0.1:0", **settings) as sidecar:
             self.starts.append(time.time() - sidecar.launched)
 
             def job() -> None:
@@ -129,7 +137,8 @@ def run(inputs: Inputs) -> Iterator[Figure]:
     library, lines = corpus.library_path(inputs), corpus.mixed_lines(inputs, LINES)
     patterns = middling_patterns(library, lines)
     ten = ten_rules(patterns)
-    frames = traffic.forward_frames(corpus.entries(corpus.kubernetes_records(lines)), FRAME_RECORDS)
+    entries = corpus.entries(corpus.kubernetes_records(lines))
+    frames, small_frames = (traffic.forward_frames(entries, size) for size in (FRAME_RECORDS, 500))
     docker = {"container_id": "5f3a" * 16, "container_name": "/cart", "source": "stdout"}
     singles = [
         encode([traffic.TAG, corpus.START_SECONDS, docker | {"log": line.decode(errors="replace")}])
@@ -148,10 +157,14 @@ def run(inputs: Inputs) -> Iterator[Figure]:
         many = ten + "".join(rule(hash_text(number * 7919), '"drop"') for number in range(1, 9_991))
         for name, rules, bar in (
             ("everything compacted", rule("*", '"compact"'), 1 / 3),
-            ("everything offloaded", rule("*", '"offload"\nerrors = true'), 1 / 3),
+            ("everything offloaded", OFFLOAD_ALL, 1 / 3),
             ("10,000 rules", many, 0.5),
         ):
             yield ratio(name, bench.sidecar(chunks, LINES, rules), usual, bar, "ten rules")
+        for senders in (2, 8):
+            load = partial(traffic.send_acked, frames=small_frames, connections=senders)
+            name = f"frames of 500, from {senders} senders"
+            yield ratio(name, bench.sidecar(load, LINES, ten), bench.fluent_bit(load, LINES), 2, "relay")
         for name, writes, listen in (
             ("one record per frame", singles, "forward"),
             ("text lines", [line + b"\n" for line in lines], "lines"),
@@ -159,10 +172,16 @@ def run(inputs: Inputs) -> Iterator[Figure]:
             load = partial(traffic.send_unacked, writes=writes)
             ours = bench.sidecar(load, LINES, ten, listen)
             yield ratio(name, ours, bench.fluent_bit(load, LINES, text=listen == "lines"), 1, "relay")
-    peaks = ", ".join(f"{peak:.0f}" for peak in bench.peaks)
-    yield Figure(
-        "peak resident memory", max(bench.peaks), "MB", at_most=120, detail=f"in the order above: {peaks}"
-    )
-    yield Figure(
-        "from launch to ready", median(bench.starts), "s", at_most=1, detail="median, with the library"
-    )
+        peaks = "in the order above: " + ", ".join(f"{peak:.0f}" for peak in bench.peaks)
+        yield Figure("peak resident memory", max(bench.peaks), "MB", at_most=120, detail=peaks)
+        yield Figure(
+            "from launch to ready", median(bench.starts), "s", at_most=1, detail="median, with the library"
+        )
+        with running_minio(need_program("minio"), bench.folder()) as endpoint:
+            bucket = Bucket(endpoint, "logs")
+            bucket.client().create_bucket(Bucket=bucket.name)
+            for senders in (2, 20):
+                load = partial(traffic.send_acked, frames=frames, connections=senders)
+                bench.sidecar(load, LINES, OFFLOAD_ALL, bucket=bucket)
+                name = f"peak memory, everything offloaded to S3 by {senders} senders"
+                yield Figure(name, bench.peaks[-1], "MB", at_most=120)
