@@ -1,6 +1,5 @@
 """How a statement gets its hash. Any change to the results raises IDENTITY_EPOCH."""
 
-import re
 from collections.abc import Iterable
 
 from xxhash import xxh3_64_intdigest
@@ -11,7 +10,6 @@ IDENTITY_EPOCH = 1
 HASH_LENGTH = 11
 
 _DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-_HASH = re.compile(f"[0-9A-Za-z]{{{HASH_LENGTH}}}")
 # UTF-8 never holds these bytes, so no text can imitate a boundary.
 _HOLE, _NEXT_WORDING, _NEXT_FIELD = b"\xfd", b"\xfe", b"\xff"
 
@@ -32,7 +30,7 @@ _LARGEST = hash_text(2**64 - 1)
 
 def is_hash(text: str) -> bool:
     # The digits are in ASCII order, so texts compare as their values do.
-    return _HASH.fullmatch(text) is not None and text <= _LARGEST
+    return len(text) == HASH_LENGTH and text.isascii() and text.isalnum() and text <= _LARGEST
 
 
 def hash_value(text: str) -> int:

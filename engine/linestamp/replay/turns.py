@@ -19,6 +19,7 @@ InTurn = Callable[[], AbstractContextManager[None]]
 
 # The steps that go in order keep no more than this many threads busy.
 _MOST_WORKERS = 4
+_YIELD_SECONDS = 0.001
 
 
 def work_in_turns(items: Iterator[Item], work: Callable[[Item, InTurn], None]) -> None:
@@ -100,6 +101,10 @@ class _Crew(Generic[Item]):
             self._changed.wait_for(lambda: self._passed[step] == number or self._is_cancelled(number))
             if self._is_cancelled(number):
                 raise _Cancelled
+        # The thread ahead needs the interpreter while it takes its next item. Letting it finish once spaces
+        # the threads out; otherwise they stay in step, and wait for each other at every item.
+        if step == 0 and self._taking.acquire(timeout=_YIELD_SECONDS):
+            self._taking.release()
         yield
         with self._changed:
             self._passed[step] += 1
