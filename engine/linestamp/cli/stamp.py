@@ -1,3 +1,6 @@
+import os
+import signal
+
 import typer
 
 from linestamp.cli.log_files import Files, Service
@@ -18,6 +21,7 @@ def stamp(settings: Settings, files: Files = None, service: Service = None) -> N
 
     Example: tail -f app.log | linestamp stamp --library app.lib
     """
+    signal.signal(signal.SIGINT, lambda *_: os._exit(130))  # nothing needs tidying, and a write may be stuck
     pipeline = Pipeline(settings, load_matcher(settings), live=False, forward=False)
     writer, intake = StampWriter(pipeline), Intake()
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import BinaryIO
 
+from linestamp.pipes import widen_pipe
+
 # Control characters, bidirectional overrides, and surrogates that stand for undecodable bytes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _BARS = "▁▂▃▄▅▆▇█"
@@ -24,6 +26,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 def binary_stdout() -> BinaryIO:
     """Buffered even under PYTHONUNBUFFERED, where each line is a system call and a write may be cut short."""
+    widen_pipe(sys.stdout.fileno())
     return open(sys.stdout.fileno(), "wb", 1 << 16, closefd=False)
 
 

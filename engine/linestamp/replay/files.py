@@ -18,6 +18,7 @@ from typing import IO, Any
 from linestamp import limits
 from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
+from linestamp.pipes import widen_pipe
 from linestamp.replay.sniff import why_not_a_log
 
 _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -137,7 +138,9 @@ def _standard_input() -> LogFile:
 
 
 def _open(source: Path | int) -> io.BufferedReader:
-    return io.BufferedReader(io.FileIO(source, closefd=isinstance(source, Path)))
+    file = io.FileIO(source, closefd=isinstance(source, Path))
+    widen_pipe(file.fileno())
+    return io.BufferedReader(file)
 
 
 def _file(path: Path, found_in_folder: bool) -> LogFile:
