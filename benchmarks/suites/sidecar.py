@@ -3,10 +3,10 @@
 Both get the same bytes over loopback and send to the same acking sink. The sidecar has the large library
 and ten rules (five drop, three sample, two offload) on middling patterns, so it forwards most of what it
 gets. Frames hold 5,000 Kubernetes records, the 2 MB of a busy Fluent Bit's chunks, and come from two senders
-that each wait for an ack. Frames of 500 are timed too. "Relay" is Fluent Bit
-with a forward input and output and nothing else; "filters" adds a constant field, one counter and ten
-drop expressions. Docker-style frames and text lines are written one to a system call. CPU counts until
-the process is idle, the archive's uploads included. Memory is the peak resident size; S3 is a `minio`.
+that each wait for an ack. "Relay" is Fluent Bit with a forward input and output and nothing else; "filters"
+adds a constant field, one counter and ten drop expressions. Docker-style frames and text lines are written
+one to a system call. CPU counts until the process is idle, the archive's uploads included. The runs take
+turns, and the best rate of each counts. Memory is the highest peak of resident size; S3 is a `minio`.
 """
 
 import re
@@ -80,9 +80,7 @@ class Bench:
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.work))
 
-    def sidecar(
-        self, load: Load, records: int, rules: str, listen: str = "forward", bucket: Bucket | None = None
-    ) -> float:
+    def sidecar(self, load: Load, rules: str, listen: str = "forward", bucket: Bucket | None = None) -> float:
         folder = self.folder()
         (folder / "rules.toml").write_text(rules)
         settings = {
@@ -104,11 +102,11 @@ class Bench:
             traffic.cpu_of(sidecar.process.pid, lambda: time.sleep(1))
             seconds = traffic.cpu_of(sidecar.process.pid, job)
             counted = sidecar.metric("linestamp_events_total")
-            assert counted == records * (self.repeats + 1), (counted, sidecar.log())
+            assert counted == LINES * (self.repeats + 1), (counted, sidecar.log())
             self.peaks.append(traffic.peak_megabytes(sidecar.process.pid))
-        return records * self.repeats / seconds
+        return LINES * self.repeats / seconds
 
-    def fluent_bit(self, load: Load, records: int, filters: str = "", text: bool = False) -> float:
+    def fluent_bit(self, load: Load, filters: str = "", text: bool = False) -> float:
         port, repeats = free_port(), max(1, self.repeats // (4 if filters else 2))
         lines = fb.section(
             "INPUT", name="tcp", listen="127.0.0.1", port=port, format="none", tag="kube.lines"
@@ -120,16 +118,10 @@ class Bench:
             def job() -> None:
                 for _ in range(repeats):
                     load(url)
-                wait_until(lambda: self.sink.count - before >= records * repeats * (0.5 if filters else 1))
+                wait_until(lambda: self.sink.count - before >= LINES * repeats * (0.5 if filters else 1))
 
             seconds = traffic.cpu_of(peer.process.pid, job)
-        return records * repeats / seconds
-
-
-def ratio(name: str, ours: float, theirs: float, bar: float, peer: str) -> Figure:
-    return Figure(
-        name, ours / theirs, "x", at_least=bar, detail=f"{ours:,.0f} against {theirs:,.0f} ({peer})"
-    )
+        return LINES * repeats / seconds
 
 
 def run(inputs: Inputs) -> Iterator[Figure]:
@@ -145,35 +137,41 @@ def run(inputs: Inputs) -> Iterator[Figure]:
         for line in lines
     ]
 
-    def chunks(url: str) -> None:
-        traffic.send_acked(url, frames)
+    many = ten + "".join(rule(hash_text(number * 7919), '"drop"') for number in range(1, 9_991))
+    chunks = partial(traffic.send_acked, frames=frames)
+    small, crowd = (partial(traffic.send_acked, frames=small_frames, connections=count) for count in (2, 8))
+    one_by_one = partial(traffic.send_unacked, writes=singles)
+    text = partial(traffic.send_unacked, writes=[line + b"\n" for line in lines])
 
     with tempfile.TemporaryDirectory(dir=inputs.work) as work, traffic.Sink() as sink:
-        bench = Bench(Path(work), library, sink, 30 if inputs.full else 8)
-        usual = bench.sidecar(chunks, LINES, ten)
-        yield ratio("Kubernetes records, acks, ten rules", usual, bench.fluent_bit(chunks, LINES), 2, "relay")
-        filtered = bench.fluent_bit(chunks, LINES, fluent_bit_filters(patterns))
-        yield ratio("the same, against stamp, counter and ten drops", usual, filtered, 5, "filters")
-        many = ten + "".join(rule(hash_text(number * 7919), '"drop"') for number in range(1, 9_991))
-        for name, rules, bar in (
-            ("everything compacted", rule("*", '"compact"'), 1 / 3),
-            ("everything offloaded", OFFLOAD_ALL, 1 / 3),
-            ("10,000 rules", many, 0.5),
-        ):
-            yield ratio(name, bench.sidecar(chunks, LINES, rules), usual, bar, "ten rules")
-        for senders in (2, 8):
-            load = partial(traffic.send_acked, frames=small_frames, connections=senders)
-            name = f"frames of 500, from {senders} senders"
-            yield ratio(name, bench.sidecar(load, LINES, ten), bench.fluent_bit(load, LINES), 2, "relay")
-        for name, writes, listen in (
-            ("one record per frame", singles, "forward"),
-            ("text lines", [line + b"\n" for line in lines], "lines"),
-        ):
-            load = partial(traffic.send_unacked, writes=writes)
-            ours = bench.sidecar(load, LINES, ten, listen)
-            yield ratio(name, ours, bench.fluent_bit(load, LINES, text=listen == "lines"), 1, "relay")
-        peaks = "in the order above: " + ", ".join(f"{peak:.0f}" for peak in bench.peaks)
-        yield Figure("peak resident memory", max(bench.peaks), "MB", at_most=120, detail=peaks)
+        bench = Bench(Path(work), library, sink, 12 if inputs.full else 8)
+        ours, theirs = partial(partial, bench.sidecar), partial(partial, bench.fluent_bit)
+        usual = ours(chunks, ten)
+        contests = [
+            ("Kubernetes records, acks, ten rules", usual, theirs(chunks), 2, "relay"),
+            (
+                "the same, against stamp, counter and ten drops",
+                usual,
+                theirs(chunks, fluent_bit_filters(patterns)),
+                5,
+                "filters",
+            ),
+            ("everything offloaded", ours(chunks, OFFLOAD_ALL), usual, 1 / 3, "ten rules"),
+            ("everything compacted", ours(chunks, rule("*", '"compact"')), usual, 1 / 3, "ten rules"),
+            ("10,000 rules", ours(chunks, many), usual, 0.5, "ten rules"),
+            ("frames of 500, from 8 senders", ours(crowd, ten), theirs(crowd), 2, "relay"),
+            ("frames of 500, from 2 senders", ours(small, ten), theirs(small), 2, "relay"),
+            ("one record per frame", ours(one_by_one, ten), theirs(one_by_one), 1, "relay"),
+            ("text lines", ours(text, ten, "lines"), theirs(text, "", True), 1, "relay"),
+        ]
+        rates = {job: 0.0 for _, *jobs, _, _ in contests for job in jobs}
+        for _ in range(3 if inputs.full else 1):
+            rates = {job: max(best, job()) for job, best in rates.items()}
+        for name, job, other, bar, peer in contests:
+            detail = f"{rates[job]:,.0f} against {rates[other]:,.0f} ({peer})"
+            yield Figure(name, rates[job] / rates[other], "x", at_least=bar, detail=detail)
+        detail = f"{bench.peaks[0]:.0f} MB in the first row"
+        yield Figure("peak resident memory", max(bench.peaks), "MB", at_most=120, detail=detail)
         yield Figure(
             "from launch to ready", median(bench.starts), "s", at_most=1, detail="median, with the library"
         )
@@ -182,6 +180,6 @@ def run(inputs: Inputs) -> Iterator[Figure]:
             bucket.client().create_bucket(Bucket=bucket.name)
             for senders in (2, 20):
                 load = partial(traffic.send_acked, frames=frames, connections=senders)
-                bench.sidecar(load, LINES, OFFLOAD_ALL, bucket=bucket)
+                bench.sidecar(load, OFFLOAD_ALL, bucket=bucket)
                 name = f"peak memory, everything offloaded to S3 by {senders} senders"
                 yield Figure(name, bench.peaks[-1], "MB", at_most=120)
