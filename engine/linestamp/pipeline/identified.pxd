@@ -8,6 +8,8 @@ from linestamp.pipeline.event cimport Event
 
 
 cdef class Identified:
+    # Written for every event, so it must not share a cache line with the objects of another thread.
+    cdef uint8_t[128] gap_before
     cdef Event* ledger
     cdef size_t count
     cdef Buffer ledger_memory
@@ -23,6 +25,7 @@ cdef class Identified:
     cdef Span tag_service_text
     cdef int64_t arrival_ns
     cdef bint decided
+    cdef uint8_t[128] gap_after
 
     cdef int read(self, Reader reader, bytes tag, bytes tag_service, object entries, int64_t now_ns) except -1
     cdef const uint8_t* read_entries(self, Reader reader, Span entries, int64_t now_ns) noexcept nogil
