@@ -20,7 +20,6 @@ from benchmarks.harness import Figure, Inputs, cpu_seconds
 from tests.support.programs import LINESTAMP
 
 _DISTINCT_LINES = 100_000
-_ROUNDS = 3
 _LAYOUTS: dict[str, Callable[[str, bytes], bytes]] = {
     "plain": lambda _, line: line,
     "JSON": lambda time, line: json.dumps({"time": time, "level": "info", "msg": line.decode()}).encode(),
@@ -77,7 +76,7 @@ def run(inputs: Inputs) -> Iterator[Figure]:
                 raise AssertionError(f"{command} gives another output on two cores")
             rounds = [
                 (cpu_seconds(peer), *timed(arguments, two, 1), timed(arguments, one, 1)[0])
-                for _ in range(_ROUNDS)
+                for _ in range(5 if inputs.full else 2)
             ]
             peer_cost, wall, cost, wall_alone = map(min, zip(*rounds, strict=True))
             rate, peer_rate, name = count / cost, len(lines) / peer_cost, f"{command}, {layout}"

@@ -12,10 +12,10 @@ def _call(function: str, *arguments: int) -> None:
         ctypes.CDLL(None)[function](*arguments)
 
 
-def keep_freed_blocks() -> None:
-    """Otherwise each large buffer goes back to the kernel, and is faulted in again for the next."""
-    _call("mallopt", _M_TRIM_THRESHOLD, 32 << 20)
-    _call("mallopt", _M_MMAP_THRESHOLD, 32 << 20)
+def keep_freed_blocks(largest: int, in_all: int) -> None:
+    """Smaller buffers are reused rather than faulted in again, and larger ones leave no gap in the heap."""
+    _call("mallopt", _M_MMAP_THRESHOLD, largest)
+    _call("mallopt", _M_TRIM_THRESHOLD, in_all)
 
 
 def share_one_heap() -> None:
@@ -23,7 +23,12 @@ def share_one_heap() -> None:
     _call("mallopt", _M_ARENA_MAX, 1)
 
 
+def trim_heap() -> None:
+    """Otherwise the gaps between large buffers stay resident."""
+    _call("malloc_trim", 0)
+
+
 def give_back_memory() -> None:
     """After many objects have been freed. The few that Python keeps for reuse would pin the pages of all."""
     gc.collect()
-    _call("malloc_trim", 0)
+    trim_heap()

@@ -28,7 +28,7 @@ def work_in_turns(items: Iterator[Item], work: Callable[[Item, InTurn], None]) -
     Its n-th `with in_turn():` waits for the n-th of every earlier item. After an error, earlier items finish
     and later ones get no more turns.
     """
-    keep_freed_blocks()
+    keep_freed_blocks(largest=32 << 20, in_all=32 << 20)
     workers = min(usable_cores(), _MOST_WORKERS)
     if workers > 1:
         _Crew(items, work).run(workers)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from linestamp.allocator import share_one_heap
+from linestamp.allocator import keep_freed_blocks, share_one_heap
 
 # How long the event loop waits for a busy worker thread to hand over the interpreter.
 SWITCH_SECONDS = 0.0005
@@ -18,6 +18,7 @@ def tune_process() -> None:
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     share_one_heap()
+    keep_freed_blocks(largest=3_500_000, in_all=8_000_000)  # a full chunk's events, but no archive object
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from linestamp import limits
+from linestamp.allocator import trim_heap
 from linestamp.archive.store import Store, open_store
 from linestamp.settings import MB, Settings
 from linestamp.sidecar.checks import state_is_ephemeral
@@ -110,6 +111,7 @@ class Uploader:
         self.events += written.events
         self.stored_bytes += written.stored_bytes
         await self.spool.remove(segment)
+        await asyncio.to_thread(trim_heap)
 
     def load_writer(self) -> "ArchiveWriter":
         from linestamp.archive.writer import ArchiveWriter
