@@ -1,6 +1,5 @@
 """One object's withheld events, a frame at a time, to JSON lines and their tokens."""
 
-from cpython.buffer cimport PyBuffer_FillInfo
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
@@ -9,12 +8,13 @@ from linestamp.archive.tokens cimport SEEN_SLOTS, Seen, Tokenizer, add_field, ad
 from linestamp.archive.withheld cimport Withheld, read_withheld
 from linestamp.codec.base62 cimport HASH_CHARS, write_hash
 from linestamp.codec.buffer cimport (
-    Buffer, buffer_append, buffer_byte, buffer_bytes, buffer_check, buffer_clear, buffer_free, buffer_literal,
+    Buffer, buffer_append, buffer_byte, buffer_bytes, buffer_check, buffer_clear, buffer_literal,
     buffer_reserve, buffer_write,
 )
 from linestamp.codec.clock cimport NANOS, RFC3339_BYTES, put_digits, put_rfc3339
 from linestamp.codec.json_out cimport write_json, write_json_member, write_json_string
 from linestamp.codec.msgpack cimport KIND_MAP, Head, read_head, skip_values
+from linestamp.codec.owned cimport Owned
 from linestamp.codec.span cimport Span, span, span_between, span_end, span_equal, span_of, span_starts
 from linestamp.search.fields cimport SOURCE_PATTERN, SOURCE_SERVICE, SOURCE_SEVERITY, severity_name
 
@@ -34,16 +34,6 @@ cdef struct Member:
     Span packed
     size_t json_start
     size_t json_size
-
-
-cdef class Lines:
-    cdef Buffer buffer
-
-    def __dealloc__(self):
-        buffer_free(&self.buffer)
-
-    def __getbuffer__(self, Py_buffer* view, int flags):
-        PyBuffer_FillInfo(view, self, self.buffer.data, self.buffer.size, True, flags)
 
 
 cdef class FrameEncoder:
@@ -166,7 +156,7 @@ cdef class FrameEncoder:
             count += 1
         return count
 
-    def encode(self, withheld, Lines lines not None, size_t common_room):
+    def encode(self, withheld, Owned lines not None, size_t common_room):
         cdef Span events = span_of(withheld)
         cdef int64_t first = INT64_MAX, last = INT64_MIN
         cdef size_t count

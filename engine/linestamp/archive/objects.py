@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 
 from linestamp import limits
-from linestamp.archive.encoder import FrameEncoder, Lines
+from linestamp.archive.encoder import FrameEncoder
 from linestamp.archive.hours import HourSorter
 from linestamp.archive.index import SLICES, IndexBuilder
+from linestamp.codec.owned import Owned
 from linestamp.codec.zstd import zstd
 
 COMPRESSION = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
@@ -24,7 +25,7 @@ class ArchiveObject(Struct, frozen=True):
 
 
 class _OpenObject:
-    def __init__(self, index: IndexBuilder, lines: Lines, compressor: zstd.ZstdCompressor) -> None:
+    def __init__(self, index: IndexBuilder, lines: Owned, compressor: zstd.ZstdCompressor) -> None:
         self._encoder = FrameEncoder()
         self._index = index
         self._lines, self._compressor = lines, compressor
@@ -65,7 +66,7 @@ class ObjectBuilder:
         self._message_keys, self._now_ns = message_keys, now_ns
         self._frame_bytes, self._memory_bytes = frame_bytes, memory_bytes
         self._compressor = zstd.ZstdCompressor(options=COMPRESSION)  # type: ignore[arg-type]
-        self._lines = Lines()
+        self._lines = Owned()
         self._sorter = HourSorter(now_ns)
         self._open: dict[int, _OpenObject] = {}
 

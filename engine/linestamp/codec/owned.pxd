@@ -1,4 +1,11 @@
+cimport cython
+
 from linestamp.codec.buffer cimport Buffer
+
+
+@cython.final
+cdef class Owned:
+    cdef Buffer buffer
 
 
 # The buffer's first `size` bytes as a memoryview with no copy, or as bytes if they are few.

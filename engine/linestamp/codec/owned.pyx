@@ -16,8 +16,6 @@ cdef enum:
 
 @cython.final
 cdef class Owned:
-    cdef Buffer buffer
-
     def __dealloc__(self):
         buffer_free(&self.buffer)
 

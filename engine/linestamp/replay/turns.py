@@ -58,8 +58,8 @@ class _Crew(Generic[Item]):
                 # One may be left waiting for a pipe, and must not hold up the exit.
                 threading.Thread(target=self._serve, daemon=True).start()
             self._stopped.wait()
-        except KeyboardInterrupt as interrupt:
-            self._fail(-1, interrupt)
+        except BaseException as error:  # such as Ctrl-C
+            self._fail(-1, error)
         with self._changed:
             self._changed.wait_for(lambda: not self._in_hand)
             if self._errors:
