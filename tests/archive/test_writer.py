@@ -141,3 +141,28 @@ def test_other_engines_read_it_in_place(settings, tmp_path):
         == 360
         == retriever_query(settings, from_="2026-01-02T03", to="2026-01-02T04").data.events_matched
     )
+
+
+def test_members_that_repeat_from_record_to_record_come_back_whole(settings, tmp_path):
+    chance = random.Random(1)
+    values = [
+        "stdout",
+        "caf\xe9",
+        7,
+        {"pod": "cart-1"},
+        {"pod": "cart-2"},
+        {1: "odd key"},
+        {"$map": "marker"},
+    ]
+    keys = ["$base64", *(f"key{number}" for number in range(40))]
+    forms = [
+        {key: chance.choice(values[:reach]) for key in chance.sample(keys, size)}
+        for size in (1, 2, 3, 40)
+        for reach in (2, 5, 7)
+    ]
+    records = [chance.choice(forms) | {"n": chance.randrange(3)} for _ in range(3000)]
+    write_archive(settings, [b"".join(map(withheld, records))])
+    restored = [
+        from_json(json.dumps(line["record"]).encode(), markers=True) for line in archived_lines(tmp_path)
+    ]
+    assert restored == list(map(msgpack.encode, records))

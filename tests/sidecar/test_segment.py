@@ -83,3 +83,10 @@ def test_format_1_is_still_read_and_written(tmp_path):
     again.marker = golden.head()[8:]
     again.write(list(map(to_record, FRAMES)))
     assert again.path.read_bytes() == golden.path.read_bytes()
+
+
+def test_a_group_of_more_records_than_one_system_call_takes(tmp_path):
+    segment, events = Segment(tmp_path / "1.spool"), [[number, "x"] for number in range(1500)]
+    segment.size += segment.write([[packed([event])] for event in events])
+    assert events_in(segment) == events
+    assert segment.size == segment.path.stat().st_size

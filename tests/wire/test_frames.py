@@ -258,3 +258,17 @@ def test_control_messages_never_crash(data):
 
 def test_an_empty_tag_gives_way_to_the_default():
     assert [tag for tag, _ in read(encode(["", [ENTRY]]) + encode(["", *ENTRY]))[0]] == [b"bare"] * 2
+
+
+PODS = [
+    {"pod": "cart-1", "labels": {"app": "cart"}},
+    {"pod": "cart-2", "labels": {"app": "cart"}},
+    {"pod": [1]},
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(PODS), max_size=6), min_size=1, max_size=6), st.integers(0, 900))
+def test_records_whose_metadata_repeats_are_found_wherever_the_bytes_are_cut(records, cut):
+    entries = [[1700000000, {str(place): pod for place, pod in enumerate(pods)}] for pods in records]
+    for frame in (encode(["app", entries]), encode(["app", packed(entries)])):
+        assert read(frame[:cut], frame[cut:]) == ([(b"app", encode(entry)) for entry in entries], b"", None)

@@ -66,7 +66,7 @@ class ObjectBuilder:
         self._message_keys, self._now_ns = message_keys, now_ns
         self._frame_bytes, self._memory_bytes = frame_bytes, memory_bytes
         self._compressor = zstd.ZstdCompressor(options=COMPRESSION)  # type: ignore[arg-type]
-        self._lines = Owned()
+        self._lines = Owned()  # one serves all frames in turn, since fresh memory costs page faults
         self._sorter = HourSorter(now_ns)
         self._open: dict[int, _OpenObject] = {}
 
