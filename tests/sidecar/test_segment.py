@@ -1,3 +1,4 @@
+import asyncio
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from msgspec import Raw
 from msgspec.msgpack import encode
 
 from linestamp.errors import LinestampError
+from linestamp.sidecar.appender import Appender
 from linestamp.sidecar.backlog import frames_of, to_record
 from linestamp.sidecar.segment import Segment
 from linestamp.wire.frame import Outgoing
@@ -16,11 +18,22 @@ GOLDEN = Path(__file__).with_name("golden")
 EVENTS = [[[record, event, "x" * 9] for event in range(3)] for record in range(4)]
 
 
+def append(segment, records):
+    async def write():
+        outcome, pieces = asyncio.Future(), segment.pieces_for(records)
+        Appender("spool").start(segment.path, segment.size, pieces, outcome.set_result)
+        if error := await outcome:
+            raise error
+        segment.size += sum(map(len, pieces))
+
+    asyncio.run(write())
+
+
 def written(path):
     path.unlink(missing_ok=True)
     segment = Segment(path)
     for events in EVENTS:
-        segment.size += segment.write([[packed(events[:1]), packed(events[1:])]])
+        append(segment, [[packed(events[:1]), packed(events[1:])]])
     return segment
 
 
@@ -52,7 +65,7 @@ def test_a_changed_byte_costs_one_record_at_most(tmp_path, data):
 
 def test_blocks_that_a_power_cut_left_blank_are_not_taken_for_events(tmp_path):
     segment = Segment(tmp_path / "1.spool")
-    segment.write([[packed([[1, "kept"], [2, "x" * 2000], [3, "y" * 2000]])]])
+    append(segment, [[packed([[1, "kept"], [2, "x" * 2000], [3, "y" * 2000]])]])
     segment.path.write_bytes(segment.path.read_bytes()[:100] + bytes(2500))
     assert events_in(segment) == [[1, "kept"]]
 
@@ -61,7 +74,7 @@ def test_a_file_deleted_under_us_takes_no_writes(tmp_path):
     segment = written(tmp_path / "1.spool")
     segment.path.unlink()
     with pytest.raises(FileNotFoundError):
-        segment.write([[encode([1])]])
+        append(segment, [[encode([1])]])
 
 
 def test_a_newer_format_is_refused(tmp_path):
@@ -81,12 +94,12 @@ def test_format_1_is_still_read_and_written(tmp_path):
     assert frames_of(golden) == FRAMES
     again = Segment(tmp_path / "1.spool")
     again.marker = golden.head()[8:]
-    again.write(list(map(to_record, FRAMES)))
+    append(again, list(map(to_record, FRAMES)))
     assert again.path.read_bytes() == golden.path.read_bytes()
 
 
 def test_a_group_of_more_records_than_one_system_call_takes(tmp_path):
     segment, events = Segment(tmp_path / "1.spool"), [[number, "x"] for number in range(1500)]
-    segment.size += segment.write([[packed([event])] for event in events])
+    append(segment, [[packed([event])] for event in events])
     assert events_in(segment) == events
     assert segment.size == segment.path.stat().st_size

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from linestamp.archive.store import Location, Store, Stored, StoreError, shared_prefix
+from linestamp.folders import make_folder, sync_folder
 
 ABANDONED_SECONDS = 3600
 
@@ -19,21 +20,6 @@ def _failing_to(action: str, path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise StoreError(f"cannot {action} {path}: {error.strerror}") from error
-
-
-def _sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def _make_folder(folder: Path) -> None:
-    if not folder.is_dir():
-        _make_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
-        _sync_folder(folder.parent)
 
 
 def _publish(draft: Path, path: Path) -> bool:
@@ -63,8 +49,8 @@ class FolderStore(Store):
     def _write(self, path: Path, content: bytes) -> bool:
         # Drafts have a folder of their own, so that no reader of `data/` meets half a file.
         drafts = self.root / "tmp"
-        _make_folder(drafts)
-        _make_folder(path.parent)
+        make_folder(drafts)
+        make_folder(path.parent)
         self._sweep(drafts)
         draft = drafts / f"{os.urandom(12).hex()}.draft"
         try:
@@ -75,7 +61,7 @@ class FolderStore(Store):
             created = _publish(draft, path)
         finally:
             draft.unlink(missing_ok=True)
-        _sync_folder(path.parent)
+        sync_folder(path.parent)
         return created
 
     def _sweep(self, drafts: Path) -> None:

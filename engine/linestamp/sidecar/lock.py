@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from linestamp.errors import LinestampError
-from linestamp.sidecar.segment import make_folder
+from linestamp.folders import make_folder
 
 
 @contextmanager

@@ -8,7 +8,6 @@
 import os
 import struct
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,7 +22,6 @@ FORMAT = 1
 FILE_HEAD = MAGIC + bytes([FORMAT])
 RECORD_HEAD = struct.Struct(">8sQQ")  # the file's random marker, then the payload's size and XXH3-64
 MARKER_BYTES = 8
-MOST_PIECES = 1024  # that one system call takes
 # What a disk that lost power shows in place of a block that it never wrote.
 BLANK_SECTOR = bytes(512)
 
@@ -61,31 +59,15 @@ class Segment:
                 "upgrade linestamp"
             )
 
-    def write(self, records: Sequence[Record]) -> int:
-        """Returns how much the file grew. After an error it is as it was."""
-        if not self.size:
-            make_folder(self.path.parent)
+    def pieces_for(self, records: Sequence[Record]) -> list[Bytes]:
+        """What to append to the file."""
         pieces: list[Bytes] = [] if self.size else [FILE_HEAD]
         for record in records:
             checksum = xxh3_64()
             for piece in record:
                 checksum.update(piece)
             pieces += [RECORD_HEAD.pack(self.marker, sum(map(len, record)), checksum.intdigest()), *record]
-        # Opened anew each time: a file that was deleted under us must not take writes. A file object would
-        # make three times the system calls, and each hands the interpreter to another thread.
-        descriptor = os.open(self.path, os.O_WRONLY | (0 if self.size else os.O_CREAT | os.O_EXCL), 0o666)
-        try:
-            grown = write_at(descriptor, pieces, self.size)
-            os.fsync(descriptor)
-            if not self.size:
-                sync_folder(self.path.parent)
-            return grown
-        except OSError:
-            with suppress(OSError):
-                os.ftruncate(descriptor, self.size)
-            raise
-        finally:
-            os.close(descriptor)
+        return pieces
 
     def read(self) -> Iterator[bytes]:
         """Every payload that can be trusted. Afterwards `lost_bytes` says how much could not."""
@@ -119,14 +101,6 @@ class Segment:
                     yield payload
 
 
-def write_at(descriptor: int, pieces: Sequence[Bytes], position: int) -> int:
-    size = sum(map(len, pieces))
-    written = os.pwritev(descriptor, pieces[:MOST_PIECES], position)
-    while written < size:
-        written += os.pwrite(descriptor, b"".join(pieces)[written:], position + written)
-    return size
-
-
 def salvage(cut: bytes) -> bytes:
     """The whole events at the front of a record that the file's end cuts short."""
     written = cut.partition(BLANK_SECTOR)[0].rstrip(b"\0")
@@ -143,19 +117,3 @@ def find(file: BinaryIO, marker: bytes, position: int) -> int | None:
         if len(block) <= step:
             return None
         position += step
-
-
-def make_folder(folder: Path) -> None:
-    """Sure to be there after a power cut."""
-    if not folder.is_dir():
-        make_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
-        sync_folder(folder.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

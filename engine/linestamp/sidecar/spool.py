@@ -11,12 +11,14 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from linestamp import limits
-from linestamp.sidecar.monitor import Monitor
-from linestamp.sidecar.segment import Record, Segment, make_folder, stored_size
-from linestamp.sidecar.worker import Worker
+from linestamp.folders import make_folder
+from linestamp.sidecar.appender import Appender
+from linestamp.sidecar.monitor import Monitor, cause_of
+from linestamp.sidecar.segment import Record, Segment, stored_size
 from linestamp.status import SEGMENT_SUFFIX, Queue, queue_folder, segment_files
 
 PAUSE_AFTER_FAILED_WRITE = 1.0
@@ -84,10 +86,12 @@ class Spool:
         self.opened_at = 0.0
         self.changed = asyncio.Event()
         """Set when a segment is started, and when it is full."""
-        self.writing = asyncio.Lock()
-        self.worker = Worker(f"{queue} spool")
+        self.appender = Appender(f"{queue} spool")
         self.group: list[Record] = []
-        self.group_written: asyncio.Task[Segment] | None = None
+        self.waiting: list[asyncio.Future[Segment]] = []
+        """For the group to be written."""
+        self.writing: list[asyncio.Future[Segment]] = []
+        """For the write that is under way."""
 
     @property
     def size(self) -> int:
@@ -103,14 +107,16 @@ class Spool:
 
     @property
     def empty(self) -> bool:
-        return not (self.segments or self.group or self.writing.locked())
+        return not (self.segments or self.waiting or self.writing)
 
     def append(self, records: Sequence[Record]) -> asyncio.Future[Segment]:
         """The records take their place in line at once. The result is the segment that holds them."""
+        loop = asyncio.get_running_loop()
+        if not (self.waiting or self.writing):
+            loop.call_soon(self.write_group)
         self.group += records
-        if self.group_written is None:
-            self.group_written = asyncio.create_task(self.write_group())
-        return asyncio.shield(self.group_written)
+        self.waiting.append(loop.create_future())
+        return self.waiting[-1]
 
     async def try_append(self, records: Sequence[Record]) -> bool:
         """Reserve and append in one step. False if there is no room, or the write failed."""
@@ -125,30 +131,53 @@ class Spool:
             self.room.release(size)
         return True
 
-    async def write_group(self) -> Segment:
-        async with self.writing:
-            group, self.group, self.group_written = self.group, [], None
-            segment = self.open = self.open or self.new_segment()
-            try:
-                grown = await self.worker.run(segment.write, group)
-            except OSError as error:
-                self.open = None
-                self.room.broken_until = time.monotonic() + PAUSE_AFTER_FAILED_WRITE
-                self.room.monitor.error("spool_write", f"cannot write {segment.path}: {error.strerror}")
-                if not segment.size:
-                    with suppress(OSError):
-                        segment.path.unlink()
-                self.changed.set()
-                raise
+    def write_group(self) -> None:
+        group, self.group, self.writing, self.waiting = self.group, [], self.waiting, []
+        segment = self.open = self.open or self.new_segment()
+        try:
             if not segment.size:
-                self.segments.append(segment)
-                self.changed.set()
-            segment.size += grown
-            self.room.used += grown
-            if segment.size >= self.segment_bytes:
-                self.open = None
-                self.changed.set()
-            return segment
+                make_folder(self.folder)
+            pieces = segment.pieces_for(group)
+            done = partial(self.end_write, segment, sum(map(len, pieces)))
+            self.appender.start(segment.path, segment.size, pieces, done)
+        except Exception as error:  # whatever it is, those who wait must hear of it
+            self.end_write(segment, 0, error)
+
+    def end_write(self, segment: Segment, grown: int, error: Exception | None) -> None:
+        if error:
+            self.note_failure(segment, error)
+        else:
+            self.note_growth(segment, grown)
+        results, self.writing = self.writing, []
+        for result in results:
+            if result.cancelled():
+                continue
+            if error:
+                result.set_exception(error)
+            else:
+                result.set_result(segment)
+        if self.waiting:
+            asyncio.get_running_loop().call_soon(self.write_group)
+
+    def note_growth(self, segment: Segment, grown: int) -> None:
+        if not segment.size:
+            self.segments.append(segment)
+            self.changed.set()
+        segment.size += grown
+        self.room.used += grown
+        if segment.size >= self.segment_bytes:
+            self.open = None
+            self.changed.set()
+
+    def note_failure(self, segment: Segment, error: Exception) -> None:
+        self.open = None
+        self.room.broken_until = time.monotonic() + PAUSE_AFTER_FAILED_WRITE
+        cause = error.strerror if isinstance(error, OSError) else cause_of(error)
+        self.room.monitor.error("spool_write", f"cannot write {segment.path}: {cause}")
+        if not segment.size:
+            with suppress(OSError):
+                segment.path.unlink()
+        self.changed.set()
 
     def new_segment(self) -> Segment:
         self.last_name = max(time.time_ns(), self.last_name + 1)  # the clock may step back
@@ -162,10 +191,15 @@ class Spool:
         self.changed.clear()
 
     async def seal_oldest(self) -> Segment:
-        async with self.writing:
-            if self.open is self.segments[0]:
-                self.open = None
-            return self.segments[0]
+        """Nothing more is written to it."""
+        oldest = self.segments[0]
+        if self.open is oldest:
+            self.open = None
+            if self.writing:
+                self.writing.append(asyncio.get_running_loop().create_future())
+                with suppress(Exception):
+                    await self.writing[-1]
+        return oldest
 
     async def remove(self, segment: Segment) -> None:
         """Reports what could not be read. A file with more than a torn end is set aside, not deleted."""
