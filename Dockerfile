@@ -1,5 +1,5 @@
-# Any Debian image with Python 3.11 or later and its headers will do.
-ARG BASE=python:3.13-slim
+# Any Debian image with Python 3.15 or later and its headers will do.
+ARG BASE=python:3.15-slim
 
 FROM ${BASE} AS build
 RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev

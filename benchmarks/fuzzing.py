@@ -11,6 +11,7 @@ import struct
 import sys
 import tempfile
 from collections.abc import Callable
+from compression import zstd
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,7 +21,6 @@ from xxhash import xxh3_64_intdigest
 from linestamp import Stamper
 from linestamp.archive.objects import ObjectBuilder
 from linestamp.archive.scanner import Scanner
-from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.match.matcher import Matcher
 from linestamp.pipeline.core import Pipeline

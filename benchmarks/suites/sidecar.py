@@ -52,7 +52,7 @@ def middling_patterns(library: Path, lines: list[bytes]) -> dict[str, bytes]:
 
 
 def ten_rules(patterns: dict[str, bytes]) -> str:
-    return "".join(map(rule, patterns, TEN_ACTIONS))
+    return "".join(map(rule, patterns, TEN_ACTIONS, strict=False))
 
 
 def fluent_bit_filters(patterns: dict[str, bytes]) -> str:

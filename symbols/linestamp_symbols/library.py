@@ -5,8 +5,8 @@ Loading imports no parser, so that the sidecar starts quickly and ships without 
 
 import os
 import struct
-import sys
 from collections.abc import Iterable
+from compression import zstd
 from pathlib import Path
 
 import msgspec
@@ -16,11 +16,6 @@ from linestamp_symbols import limits
 from linestamp_symbols.errors import SymbolsError
 from linestamp_symbols.identity import IDENTITY_EPOCH, is_hash
 from linestamp_symbols.model import Statement
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 FORMAT_VERSION = 1
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from msgspec import Raw
 
-from linestamp.archive.encoder import FrameEncoder, Lines
+from linestamp.archive.encoder import FrameEncoder
 from linestamp.archive.index import FORMAT_VERSION, IndexBuilder, read_header
+from linestamp.codec.owned import Owned
 from linestamp.insight.retriever_query import retriever_query
 from linestamp.settings import Settings
 from tests.support.archives import NOON_NS, lines_of, unpacked, withheld
@@ -48,7 +49,7 @@ def query(folder, search):
 
 def test_the_same_events_give_the_same_lines_and_index():
     """Compressed bytes vary with zstd's version, so the frame sizes are taken from the golden index."""
-    encoder, lines, index = FrameEncoder(), Lines(), IndexBuilder(["log"], 64)
+    encoder, lines, index = FrameEncoder(), Owned(), IndexBuilder(["log"], 64)
     text = b""
     for events, frame in zip(golden_frames(), read_header(golden("index")).frames, strict=True):
         index.add_frame(frame.size, encoder.encode(events, lines, index.common_room))

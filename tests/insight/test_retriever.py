@@ -1,12 +1,12 @@
 import json
 import tracemalloc
+from compression import zstd
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from linestamp import limits
-from linestamp.codec.zstd import zstd
 from linestamp.insight.retriever_query import retriever_query
 from linestamp.insight.retriever_series import retriever_series
 from linestamp.insight.signature import call

@@ -42,7 +42,9 @@ def rules(*tables):
     def spell(key, value):
         return f"{key} = {json.dumps(value)}\n"
 
-    return parse_rules("".join("[[rule]]\n" + "".join(map(spell, one, one.values())) for one in tables))
+    return parse_rules(
+        "".join("[[rule]]\n" + "".join(map(spell, one, one.values(), strict=True)) for one in tables)
+    )
 
 
 def rule(action, pattern="*", **keys):

@@ -5,10 +5,10 @@ import gzip
 import json
 import lzma
 import random
+from compression import zstd
 
 import pytest
 
-from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.insight.resolve_batch import resolve_batch
 from linestamp.replay.files import find_files

@@ -2,13 +2,13 @@
 
 import asyncio
 import json
+from compression import zstd
 from pathlib import Path
 
 from msgspec import msgpack
 
 from linestamp.archive.store import open_store
 from linestamp.archive.writer import ArchiveWriter
-from linestamp.codec.zstd import zstd
 
 NOON_NS = 1_767_268_800 * 10**9  # 2026-01-01T12:00:00Z
 

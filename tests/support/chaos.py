@@ -6,11 +6,11 @@ import shutil
 import threading
 import time
 from collections import Counter
+from compression import zstd
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 
 from linestamp.archive.layout import index_key
-from linestamp.codec.zstd import zstd
 from tests.support import fluent_bit as fb
 from tests.support.faults import FaultProxy, fill_disk
 from tests.support.forward import NextHop, Sender, wait_until

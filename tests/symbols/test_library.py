@@ -1,6 +1,7 @@
 import struct
 import subprocess
 import sys
+from compression import zstd
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from linestamp_symbols import limits
 from linestamp_symbols.assign import make_library
 from linestamp_symbols.errors import SymbolsError
-from linestamp_symbols.library import load, load_all, save, zstd
+from linestamp_symbols.library import load, load_all, save
 from linestamp_symbols.model import Level
 from tests.support.sites import site, texts
 

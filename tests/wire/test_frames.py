@@ -1,5 +1,6 @@
 import gzip
 import time
+from compression import zstd
 
 import pytest
 from hypothesis import given, settings
@@ -7,7 +8,6 @@ from hypothesis import strategies as st
 from msgspec import Raw
 from msgspec.msgpack import Ext, decode, encode
 
-from linestamp.codec.zstd import zstd
 from linestamp.wire.errors import LimitError, WireError
 from linestamp.wire.frame import Outgoing, Signal, encode_frame, relayed
 from linestamp.wire.frames import FrameReader

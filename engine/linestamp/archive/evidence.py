@@ -1,7 +1,5 @@
 """What a frame must hold for a search to match in it."""
 
-from typing import TypeAlias
-
 from msgspec import Struct
 
 from linestamp.archive.tokens import label_token, needle_tokens, probes_of
@@ -17,14 +15,14 @@ class Token(Struct, frozen=True):
 
 
 class Every(Struct, frozen=True):
-    parts: "tuple[Evidence, ...]"
+    parts: tuple[Evidence, ...]
 
 
 class Some(Struct, frozen=True):
-    parts: "tuple[Evidence, ...]"
+    parts: tuple[Evidence, ...]
 
 
-Evidence: TypeAlias = Token | Every | Some
+type Evidence = Token | Every | Some
 NOTHING = Every(())
 
 

@@ -32,7 +32,7 @@ class IndexReader:
         self._cost = 0
 
     @classmethod
-    async def open(cls, read: Read, data_size: int) -> "IndexReader | None":
+    async def open(cls, read: Read, data_size: int) -> IndexReader | None:
         """None if there is no index."""
         start = await read(0, HEADER_BYTES + int(data_size * HEADER_SHARE))
         if start is None:

@@ -1,9 +1,9 @@
 """Compressed bytes to pieces of whole lines."""
 
 from collections.abc import Iterator
+from compression import zstd
 
 from linestamp import limits
-from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.units import size_text
 

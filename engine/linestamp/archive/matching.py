@@ -11,6 +11,7 @@ from linestamp.archive.scanner import Scanner
 from linestamp.cores import usable_cores
 from linestamp.search.evaluator import Search
 from linestamp.search.tree import Expression, Field
+lazy from linestamp.archive.filters import Filters
 
 THREADS = min(usable_cores(), 8)
 # A step's matches are held until they are written, so a step is a few megabytes of lines.
@@ -55,8 +56,6 @@ def run_step(
     scanner = Scanner(search, query.start_ns, query.end_ns, query.bucket_ns, query.group_by)
     filters = None
     if query.filters:
-        from linestamp.archive.filters import Filters
-
         filters = Filters(query.filters, THREADS)
     taken = 0
     for piece, lines in islice(pieces, PIECES_A_STEP):

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from compression import zstd
 
 from msgspec import Struct
 
@@ -10,7 +11,6 @@ from linestamp.archive.encoder import FrameEncoder
 from linestamp.archive.hours import HourSorter
 from linestamp.archive.index import SLICES, IndexBuilder
 from linestamp.codec.owned import Owned
-from linestamp.codec.zstd import zstd
 
 COMPRESSION = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
 

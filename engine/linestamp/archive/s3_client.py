@@ -7,6 +7,9 @@ from functools import cache
 from typing import Any
 
 import msgspec
+lazy from aiobotocore.config import AioConfig
+lazy from aiobotocore.session import AioSession
+lazy from botocore.loaders import JSONFileLoader, Loader
 
 from linestamp import limits
 
@@ -24,7 +27,6 @@ def _slimmed(description: dict[str, Any]) -> dict[str, Any]:
 @cache
 def _descriptions() -> Any:
     """botocore's description of S3, which every session would otherwise parse anew."""
-    from botocore.loaders import JSONFileLoader, Loader
 
     class PlainLoader(JSONFileLoader):  # type: ignore[misc]
         """Its own makes ordered dicts, which take twice the memory and several times as long."""
@@ -43,9 +45,6 @@ def _descriptions() -> Any:
 
 def prepare_client() -> Any:
     """Slow enough, the first time, to need a thread."""
-    from aiobotocore.config import AioConfig
-    from aiobotocore.session import AioSession
-
     session = AioSession()
     session.register_component("data_loader", _descriptions())
     # No time in an answer is used, and parsing them is most of a listing's cost.

@@ -8,6 +8,8 @@ success is left to an ordinary call, which knows about retries, redirects and er
 import time
 from typing import Any
 
+lazy from botocore.awsrequest import AWSPreparedRequest
+
 from linestamp import limits
 
 URL_SECONDS = 600
@@ -32,8 +34,6 @@ class SignedRanges:
 
     async def read(self, key: str, byte_range: str) -> bytes | None:
         """None unless the read worked. A policy may forbid such URLs, so one refusal ends their use."""
-        from botocore.awsrequest import AWSPreparedRequest
-
         if not self._usable:
             return None
         try:

@@ -1,6 +1,5 @@
 """Where an archive lives: a folder or an S3 bucket, behind one small interface."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -10,6 +9,8 @@ from msgspec import Struct
 
 from linestamp.errors import LinestampError
 from linestamp.settings import Settings
+lazy from linestamp.archive.folder_store import FolderStore
+lazy from linestamp.archive.s3_store import S3Store
 
 
 class StoreError(LinestampError):
@@ -28,7 +29,7 @@ class Location(Struct, frozen=True):
 
 
 def shared_prefix(first: str, last: str) -> str:
-    return os.path.commonprefix([first, last])  # noqa: RUF071 (keys are text, not paths)
+    return next(first[:size] for size in range(len(first), -1, -1) if last.startswith(first[:size]))
 
 
 class Store(ABC):
@@ -64,14 +65,10 @@ def open_store(settings: Settings) -> Store:
     location = settings.archive_location
     scheme, separator, rest = location.partition("://")
     if not separator or scheme.lower() == "file":
-        from linestamp.archive.folder_store import FolderStore
-
         return FolderStore(Path(rest if separator else location))
     bucket, _, prefix = rest.partition("/")
     if scheme.lower() != "s3" or not bucket or "@" in bucket or ":" in bucket:
         raise LinestampError(
             "the archive setting is a folder or s3://bucket/prefix, with no credentials in it"
         )
-    from linestamp.archive.s3_store import S3Store
-
     return S3Store(bucket, prefix)

@@ -1,15 +1,12 @@
 """`linestamp investigate`."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from linestamp.cli.terminal import print_table
 from linestamp.cli.tool import HISTORY_SETTINGS, tool_command
 from linestamp.insight import investigate as tool
 from linestamp.insight.envelope import Envelope
 from linestamp.insight.incident.findings import Finding, Investigation
-
-FindingT = TypeVar("FindingT", bound=Finding)
 
 
 def show(envelope: Envelope[Investigation]) -> None:
@@ -25,7 +22,7 @@ def show(envelope: Envelope[Investigation]) -> None:
     _table("Rare or new", data.emerging, [">an hour"], lambda one: (f"{one.events_per_hour:g}",))
 
 
-def _table(
+def _table[FindingT: Finding](
     title: str, findings: Sequence[FindingT], headers: list[str], cells: Callable[[FindingT], tuple[str, ...]]
 ) -> None:
     if findings:

@@ -8,9 +8,14 @@ import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
+lazy from importlib.metadata import version
 
 import typer
 from typer.core import TyperCommand, TyperGroup
+
+lazy from linestamp.cli.terminal import printable
+lazy from linestamp.errors import LinestampError
+lazy from linestamp_symbols.errors import SymbolsError
 
 # Name: (module under linestamp.cli and its function or Typer app, summary).
 COMMANDS = {
@@ -68,8 +73,6 @@ app = _new_app(
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print("linestamp", version("linestamp"))
         raise typer.Exit
 
@@ -93,16 +96,11 @@ def main() -> None:
     # Loading modules and a library makes many objects and no garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # spares the exit a walk over all of them
-    from linestamp.errors import LinestampError
-    from linestamp_symbols.errors import SymbolsError
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # log text that the locale cannot show
     try:
         app(prog_name="linestamp")
     except (LinestampError, SymbolsError, OSError) as error:
-        from linestamp.cli.terminal import printable
-
         print("linestamp:", *map(printable, str(error).splitlines()[:1]), file=sys.stderr)
         sys.stderr.writelines(printable(line) + "\n" for line in str(error).splitlines()[1:])
         sys.exit(1)

@@ -18,6 +18,7 @@ from linestamp.replay.files import LogFile, find_files
 from linestamp.replay.run import Replay
 from linestamp.settings import Settings
 from linestamp.units import counted, size_text
+lazy from linestamp.report.page import render
 
 _TABLE_ROWS = 15
 _STANDARD_OUTPUT = Path("-")
@@ -70,8 +71,6 @@ def replay(
 
     envelope = summarize(run, limit or (DEFAULT_LIMIT if detailed else _TABLE_ROWS), settings.price_per_gb)
     if report:
-        from linestamp.report.page import render
-
         report.write_text(render(envelope, run.timeline, [file.name for file in found]), encoding="utf-8")
     if propose:
         in_force = settings.rules.read_text("utf-8-sig") + "\n" if settings.rules else ""

@@ -20,6 +20,8 @@ from linestamp.rules.model import Action, Rule
 from linestamp.rules.review import Review, review
 from linestamp.settings import Settings
 from linestamp_symbols.library import load_all
+lazy from linestamp.insight.survey import open_source
+lazy from linestamp.meter.source import Window
 
 IDLE_SECONDS = 86_400
 RULES_SHOWN = 200
@@ -86,10 +88,6 @@ app.command()(migrate)
 
 def _occurring(settings: Settings) -> tuple[set[tuple[str, str]] | None, str]:
     """The hashes and services of the last day on record, or why they are not known."""
-    # These load numpy, which a wrong file need not wait for.
-    from linestamp.insight.survey import open_source
-    from linestamp.meter.source import Window
-
     try:
         with closing(open_source(settings)) as source:
             extent = source.extent()

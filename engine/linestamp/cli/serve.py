@@ -6,6 +6,7 @@ import time
 from linestamp.cli.options import with_settings
 from linestamp.cli.terminal import printable
 from linestamp.settings import Settings
+lazy from linestamp.sidecar import service
 
 
 class PlainFormatter(logging.Formatter):
@@ -27,8 +28,6 @@ def serve(settings: Settings) -> None:
     Example:
       linestamp serve --library app.lib --rules rules.toml --forward forward://127.0.0.1:24225
     """
-    from linestamp.sidecar import service
-
     handler = logging.StreamHandler()
     handler.setFormatter(PlainFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])

@@ -15,6 +15,7 @@ from linestamp.errors import LinestampError
 from linestamp.insight.envelope import Data, answer
 from linestamp_symbols import library
 from linestamp_symbols.lineage.diff import diff
+lazy from linestamp_symbols.build import build as build_library
 
 _PROBLEMS_SHOWN = 10
 
@@ -70,8 +71,6 @@ def build(
     Example:
       linestamp symbols build src/ lib/client.jar --name cart --previous v1.lib --out v2.lib
     """
-    from linestamp_symbols.build import build as build_library  # loads the parsers
-
     if out.is_dir() or (out.is_file() and out.stat().st_size and not library.is_library(out)):
         raise LinestampError(f"--out {out} is not a library, so it is left alone; name the file to write")
     earlier = library.load(previous) if previous else None

@@ -15,6 +15,7 @@ from linestamp.insight.envelope import Data, answer
 from linestamp_symbols.library import Library, load
 from linestamp_symbols.lineage import diff as lineage
 from linestamp_symbols.lineage.diff import Change, Verdict
+lazy from linestamp.rules.file import load_rules
 
 
 class Changed(msgspec.Struct):
@@ -110,8 +111,6 @@ def diff(
 
 def _orphans(path: Path, before: Library, changes: list[Change]) -> list[Orphan]:
     """Rules in force whose statement, once the new code runs, no longer has their hash."""
-    from linestamp.rules.file import load_rules
-
     known = {each.pattern_hash: each for each in reversed(before.statements)}
     successors = {each.old.pattern_hash: each.new.pattern_hash for each in changes if each.old and each.new}
     owners = {each.new.pattern_hash: each for each in changes if each.new}

@@ -7,6 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import BinaryIO
 
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 from linestamp.pipes import widen_pipe
 
 # Control characters, bidirectional overrides, and surrogates that stand for undecodable bytes.
@@ -37,11 +44,6 @@ def sparkline(values: Sequence[float]) -> str:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A header that starts with `>` aligns right. One that starts with `~` is cut where room is short."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     console = Console(width=shutil.get_terminal_size((_PIPE_WIDTH, 24)).columns)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for header in headers:
@@ -62,10 +64,6 @@ def progress(description: str, total: float | None) -> Iterator[Callable[..., No
     if not sys.stderr.isatty():
         yield lambda completed, total=None: None
         return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(printable(description)), total=total)
         yield lambda completed, total=None: bar.update(task, completed=completed, total=total)

@@ -11,15 +11,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from linestamp.demo.peers import Backend, send
 from linestamp.errors import LinestampError
 from linestamp.settings import VARIABLE_PREFIX
 from linestamp.status import read_status, waiting
 from linestamp.units import size_text
-
-Found = TypeVar("Found")
 
 _VISITS = 4000
 _PATIENCE_SECONDS = 60
@@ -124,7 +122,7 @@ class Tour:
         return done.stdout
 
 
-def _wait_for(what: str, look: Callable[[], Found | None]) -> Found:
+def _wait_for[Found](what: str, look: Callable[[], Found | None]) -> Found:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while not (found := look()):
         if time.monotonic() > deadline:

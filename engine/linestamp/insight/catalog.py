@@ -3,7 +3,6 @@
 from contextlib import closing
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -15,9 +14,7 @@ from linestamp.settings import Settings
 from linestamp_symbols import library
 from linestamp_symbols.identity import is_hash
 from linestamp_symbols.model import Statement
-
-if TYPE_CHECKING:
-    from linestamp.api import Stamp
+lazy from linestamp.api import Stamp, Stamper
 
 _LONGEST_LABEL = 256
 
@@ -26,7 +23,7 @@ class Named(Struct):
     pattern_hash: str
     given_as: str
     """`hash`, `label` or `line`."""
-    stamp: "Stamp | None" = None
+    stamp: Stamp | None = None
 
 
 @lru_cache(maxsize=2)
@@ -90,8 +87,6 @@ class Catalog:
         return self._by_name(text.strip()) or self.line(text)
 
     def line(self, text: str) -> Named:
-        from linestamp.api import Stamper
-
         if len(text) > limits.MAX_LINE_BYTES:
             raise LinestampError(f"The line is over the limit of {limits.MAX_LINE_BYTES:,} bytes.")
         stamp = Stamper.from_settings(self._settings).stamp(text.lstrip("\ufeff\r\n").rstrip("\r\n"))

@@ -4,6 +4,9 @@ import io
 import math
 from collections.abc import Sequence
 
+lazy from PIL import Image as Picture
+lazy from PIL import ImageDraw, ImageFont
+
 from linestamp.insight.envelope import Image
 from linestamp.insight.times import iso
 from linestamp.meter.source import Window
@@ -22,9 +25,6 @@ _PAPER, _INK, _RULE, _BAR, _MARK, _UNWATCHED = (
 
 def bar_chart(title: str, window: Window, values: Sequence[float | None], marked: Sequence[bool]) -> Image:
     """A value of None is time that nobody watched."""
-    from PIL import Image as Picture
-    from PIL import ImageDraw, ImageFont
-
     picture = Picture.new("RGB", (_WIDTH, _HEIGHT), _PAPER)
     draw = ImageDraw.Draw(picture)
     font = ImageFont.load_default(12)

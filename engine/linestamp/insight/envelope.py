@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -45,10 +45,7 @@ class Image(Struct):
     mime_type: str = "image/png"
 
 
-DataT = TypeVar("DataT", bound=Data)
-
-
-class Envelope(Struct, Generic[DataT], kw_only=True):
+class Envelope[DataT: Data](Struct, kw_only=True):
     schema_version: str = SCHEMA_VERSION
     schema_epoch: int = IDENTITY_EPOCH
     tool: str
@@ -72,7 +69,7 @@ class NotConfigured(LinestampError):
         self.remediation = remediation
 
 
-def answer(
+def answer[DataT: Data](
     tool: str,
     headline: str,
     data: DataT,

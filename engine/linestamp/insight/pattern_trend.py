@@ -153,7 +153,7 @@ def _fill_series(
         return [round(value) if seen else None for value, seen in zip(values.tolist(), watched, strict=True)]
 
     data.series = Series(iso(window.start), step, listed(events), listed(sizes))
-    data.peak_rate = max(data.average_rate, significant(rates.max()))
+    data.peak_rate = max(data.average_rate, significant(float(rates.max())))
     if events.any():
         data.last_seen_in_window = iso(
             min(look.window.end, window.start + (int(np.flatnonzero(events)[-1]) + 1) * step)
@@ -169,7 +169,12 @@ def _fill_series(
     spiking = rates > max(2 * usual, usual + 5 * max(spread, np.sqrt(usual * step + 1) / step))
     runs = np.flatnonzero(np.diff(np.r_[0, spiking, 0])).reshape(-1, 2).tolist()
     spikes = [
-        Spike(iso(window.start + a * step), (b - a) * step, significant(rates[a:b].max()), significant(usual))
+        Spike(
+            iso(window.start + a * step),
+            (b - a) * step,
+            significant(float(rates[a:b].max())),
+            significant(usual),
+        )
         for a, b in runs
     ]
     data.spikes = sorted(spikes, key=lambda spike: -spike.peak_rate)[:_SPIKES_SHOWN]

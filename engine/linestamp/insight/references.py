@@ -32,7 +32,7 @@ class Target(Struct):
     messages: list[Message]
 
     @classmethod
-    def of(cls, pattern_hash: str, labels: list[str], statements: Sequence[Statement]) -> "Target":
+    def of(cls, pattern_hash: str, labels: list[str], statements: Sequence[Statement]) -> Target:
         wordings = dict.fromkeys(wording.fragments for one in statements for wording in one.site.wordings)
         return cls(pattern_hash, labels, [Message(fragments) for fragments in wordings])
 

@@ -6,7 +6,7 @@ from collections import Counter
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import uvloop
 from msgspec import Struct, field
@@ -28,6 +28,10 @@ from linestamp.status import read_status, waiting
 from linestamp.units import size_text
 from linestamp_symbols.identity import hash_text, is_hash
 from linestamp_symbols.model import Level
+lazy from linestamp.archive.filters import Filters
+lazy from linestamp.insight.catalog import Catalog
+lazy from linestamp.rules.file import load_rules
+lazy from linestamp.search.syntax import parse
 
 From = Annotated[str | int, "Start of the window, on event time: ISO 8601, epoch milliseconds or now-1h."]
 To = Annotated[str | int, "End of the window, not included."]
@@ -79,9 +83,6 @@ class Retrieved(Data, kw_only=True):
     diagnostics: Diagnostics
 
 
-RetrievedT = TypeVar("RetrievedT", bound=Retrieved)
-
-
 def bucket_ns_of(bucket_size: str) -> int:
     seconds = parse_duration(bucket_size)
     if not 0.001 <= seconds <= LONGEST_BUCKET_SECONDS:
@@ -122,13 +123,9 @@ class Retriever:
 
     def _expression(self, argument: str, value: str) -> Expression:
         if argument == "search":
-            from linestamp.search.syntax import parse
-
             return parse(value)
         self._pattern = value.strip()
         if argument == "pattern":
-            from linestamp.insight.catalog import Catalog
-
             self._pattern = Catalog(self._settings).resolve(self._pattern)
         elif not is_hash(self._pattern):
             raise LinestampError(
@@ -145,8 +142,6 @@ class Retriever:
         group_by: Field | None,
     ) -> Query:
         if filters:
-            from linestamp.archive.filters import Filters
-
             Filters(filters)  # a wrong filter is an error even where nothing is read
         return Query(
             start_ns=window[0],
@@ -182,7 +177,9 @@ class Retriever:
         with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
             return runner.run(retrieve())
 
-    def account(self, kind: type[RetrievedT], query: Query, retrieval: Retrieval, **own: Any) -> RetrievedT:
+    def account[RetrievedT: Retrieved](
+        self, kind: type[RetrievedT], query: Query, retrieval: Retrieval, **own: Any
+    ) -> RetrievedT:
         rollups = retrieval.rollups
         gaps = self._gaps(retrieval.diagnostics)
         self.warnings += gaps
@@ -238,8 +235,6 @@ class Retriever:
             status = None if self._settings.rules else read_status(self._settings.state)
             path = self._settings.rules or (status and status.rules_path)
             if path:
-                from linestamp.rules.file import load_rules
-
                 rules = load_rules(Path(path))
         except LinestampError as error:
             self.warnings.append(f"offload_status is unknown: {error}")

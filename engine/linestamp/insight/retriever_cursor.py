@@ -32,7 +32,7 @@ def read_cursor(text: str, question: int) -> tuple[Cursor, tuple[int, int]]:
         window = int(cursor.window[0]), int(cursor.window[1])
         for edge in window:
             iso(edge / 1e9)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise LinestampError("cursor is not the next_cursor of a query") from None
     if cursor.question != question:
         raise LinestampError(

@@ -20,6 +20,7 @@ from linestamp.rules.file import load_rules, parse_rules
 from linestamp.settings import Settings
 from linestamp.status import read_status
 from linestamp_symbols.library import replace_file
+lazy from linestamp.meter.prometheus_source import PrometheusSource
 
 Liveness = Literal["live", "pending", "unseen"]
 
@@ -150,8 +151,6 @@ def _await_local(state: Path, path: Path, version: str) -> Liveness | None:
 def _await_fleet(settings: Settings, earlier_version: str, version: str) -> Liveness:
     if not settings.prometheus:
         return "unseen"
-    from linestamp.meter.prometheus_source import PrometheusSource
-
     deadline = time.monotonic() + limits.RULE_RELOAD_SECONDS
     try:
         with closing(PrometheusSource(settings)) as source:

@@ -11,13 +11,14 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from linestamp.errors import LinestampError
-from linestamp.insight.envelope import Action, DataT, Envelope, NotConfigured, answer
+from linestamp.insight.envelope import Action, Data, Envelope, NotConfigured, answer
 from linestamp.insight.times import duration_text, iso, parse_time
 from linestamp.meter.history_format import DAY, FILE_NAME
 from linestamp.meter.history_reader import EmbeddedSource
 from linestamp.meter.source import Source, Window
 from linestamp.settings import Settings
 from linestamp.status import STATUS_FILE
+lazy from linestamp.meter.prometheus_source import PrometheusSource
 
 From = Annotated[
     str | int | None,
@@ -50,8 +51,6 @@ def has_history(settings: Settings) -> bool:
 
 def open_source(settings: Settings) -> Source:
     if settings.prometheus:
-        from linestamp.meter.prometheus_source import PrometheusSource
-
         return PrometheusSource(settings)
     if not has_history(settings):
         raise NotConfigured(
@@ -98,7 +97,9 @@ class Survey:
         whole_days = math.ceil(least / DAY) * DAY
         return next((step for step in _STEPS if step >= least and step % finest == 0), whole_days)
 
-    def nothing(self, tool: str, data: DataT, what: str, arguments: Mapping[str, Any]) -> Envelope[DataT]:
+    def nothing[DataT: Data](
+        self, tool: str, data: DataT, what: str, arguments: Mapping[str, Any]
+    ) -> Envelope[DataT]:
         """An empty answer that says where the history's events are, if they are elsewhere."""
         data.status = "empty"
         headline = f"No events {what}between {iso(self.window.start)} and {iso(self.window.end)}."

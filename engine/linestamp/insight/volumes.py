@@ -32,7 +32,7 @@ class Volume(Struct, gc=False):
         self.bytes += row.bytes
         self.emitted_bytes += row.emitted_bytes
 
-    def split(self, label: str) -> dict[str, "Volume"]:
+    def split(self, label: str) -> dict[str, Volume]:
         """By the values of one label, largest first."""
         groups: dict[str, list[Row]] = {}
         for value, row in zip(map(attrgetter(label), self.rows), self.rows, strict=True):

@@ -5,7 +5,6 @@ can't pause, so the long tables are written here, a slice at a time.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -21,8 +20,6 @@ MEASURES = (
     ("bytes", "Bytes of the records as received"),
     ("emitted_bytes", "Bytes of the records as sent on, stamp included"),
 )
-
-Name = TypeVar("Name")
 
 
 class Totals(Collector):
@@ -60,7 +57,7 @@ def scrape(counters: Counters, registry: CollectorRegistry | None = None) -> Ite
     yield from _idle_rules(live_rules, rules[0])
 
 
-def _table(
+def _table[Name](
     subject: str, names: Sequence[Name], totals: memoryview, labels_of: Callable[[Name], str]
 ) -> Iterator[bytes]:
     labels: list[str] = []

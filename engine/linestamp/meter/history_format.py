@@ -10,12 +10,12 @@ Invariants:
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
-from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 
 FILE_NAME = "history.sqlite"

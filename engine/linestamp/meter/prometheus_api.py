@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import httpx2
 import msgspec
@@ -10,8 +10,6 @@ import msgspec
 from linestamp import limits
 from linestamp.errors import LinestampError
 from linestamp.settings import Settings
-
-T = TypeVar("T")
 
 _HEADER = re.compile(r"\s*([\w-]+)\s*:\s*([ -~]*?)\s*", re.ASCII)
 # How Prometheus, Mimir, Thanos and VictoriaMetrics say that a smaller query would be answered.
@@ -32,7 +30,7 @@ class _Result(msgspec.Struct):
     result: list[Series]
 
 
-class _Reply(msgspec.Struct, Generic[T]):
+class _Reply[T](msgspec.Struct):
     data: T | None = None
     warnings: list[str] = []
 
@@ -91,7 +89,7 @@ class PrometheusApi:
         form = {"match[]": selector, "start": start, "end": end}
         return self._request("GET", f"label/{label}/values", _Reply[list[str]], form) or []
 
-    def _request(self, method: str, path: str, shape: type[_Reply[T]], form: dict[str, Any]) -> T | None:
+    def _request[T](self, method: str, path: str, shape: type[_Reply[T]], form: dict[str, Any]) -> T | None:
         try:
             where: dict[str, Any] = {"data" if method == "POST" else "params": form}
             response = self._client.request(method, f"api/v1/{path}", **where)

@@ -1,17 +1,15 @@
 """What the tools need from a history, whether it is embedded or in Prometheus."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from linestamp.meter.deltas import RuleDelta
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-Floats: TypeAlias = "NDArray[np.floating]"
+type Floats = "NDArray[np.floating]"
 Measure = Literal["events", "bytes"]
 
 
@@ -25,10 +23,10 @@ class Window(NamedTuple):
     def seconds(self) -> int:
         return self.end - self.start
 
-    def shifted(self, seconds: int) -> "Window":
+    def shifted(self, seconds: int) -> Window:
         return Window(self.start + seconds, self.end + seconds)
 
-    def widened_to(self, step: int) -> "Window":
+    def widened_to(self, step: int) -> Window:
         return Window(self.start // step * step, -(-self.end // step) * step)
 
 

@@ -9,6 +9,7 @@ import sys
 import time
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
+from compression import zstd
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -16,7 +17,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from linestamp import limits
-from linestamp.codec.zstd import zstd
 from linestamp.errors import LinestampError
 from linestamp.pipes import widen_pipe
 from linestamp.replay.sniff import why_not_a_log
@@ -67,7 +67,7 @@ class LogFile:
         """Full blocks, so that a file and a pipe give the same batches; or `promptly`, whatever has come."""
         return self._begun or self._blocks(promptly)
 
-    def _blocks(self, promptly: bool) -> Generator[bytes, None, None]:
+    def _blocks(self, promptly: bool) -> Generator[bytes]:
         with ExitStack() as opened:
             raw = opened.enter_context(self.opener())
             stream: io.BufferedIOBase = raw

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from linestamp import limits
 from linestamp.errors import LinestampError
@@ -23,9 +23,7 @@ from linestamp.replay.turns import InTurn, work_in_turns
 from linestamp.rules.file import load_rules
 from linestamp.settings import Settings
 from linestamp.wire.json_lines import entries_to_json
-
-if TYPE_CHECKING:
-    from linestamp.replay.keeper import Keeper
+lazy from linestamp.replay.keeper import Keeper
 
 
 class Replay:
@@ -73,9 +71,7 @@ class Replay:
 
         with ExitStack() as stack:
             if state:
-                from linestamp.replay import keeper  # the archive's modules are slow to load
-
-                self._keeper = keeper.Keeper(state, self.settings, files)
+                self._keeper = Keeper(state, self.settings, files)
                 stack.enter_context(self._keeper.history)
                 self._cells = self._new_cells()
             work_in_turns(read_blocks(files, self.intake), process)

@@ -9,12 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import count
-from typing import Generic, TypeVar
 
 from linestamp.allocator import keep_freed_blocks
 from linestamp.cores import usable_cores
 
-Item = TypeVar("Item")
 InTurn = Callable[[], AbstractContextManager[None]]
 
 # The steps that go in order keep no more than this many threads busy.
@@ -22,7 +20,7 @@ _MOST_WORKERS = 4
 _YIELD_SECONDS = 0.001
 
 
-def work_in_turns(items: Iterator[Item], work: Callable[[Item, InTurn], None]) -> None:
+def work_in_turns[Item](items: Iterator[Item], work: Callable[[Item, InTurn], None]) -> None:
     """Call `work(item, in_turn)` for each item. Every call must enter `in_turn()` equally often.
 
     Its n-th `with in_turn():` waits for the n-th of every earlier item. After an error, earlier items finish
@@ -41,7 +39,7 @@ class _Cancelled(Exception):
     pass
 
 
-class _Crew(Generic[Item]):
+class _Crew[Item]:
     def __init__(self, items: Iterator[Item], work: Callable[[Item, InTurn], None]) -> None:
         self._items, self._work = items, work
         self._taking = threading.Lock()

@@ -123,7 +123,7 @@ class Expander:
             return False
         try:
             record = msgspec.json.decode(line, type=TemplateRecord, strict=False)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return False
         # A stamp shows that an application logged the line; it may say anything.
         if record.version > VERSION and self._settings.stamp_field not in _decode_fields(line):

@@ -8,6 +8,7 @@ from typing import Any
 
 from linestamp.rules.model import EVERY_PATTERN, Action, Cap
 from linestamp.user_files import nearest
+lazy from linestamp.search.syntax import SearchError, parse
 
 HASH = re.compile(r"[0-9A-Za-z]{11}")
 NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,63}")
@@ -67,7 +68,7 @@ def rate(value: object) -> float:
     try:
         spelt = str(value).strip()
         share = float(Decimal(spelt[:-1]) / 100) if spelt.endswith("%") else float(spelt)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         share = -1
     if not 0 <= share <= 1:
         raise ValueError(f'is the share to keep, from 0 to 1 (0.1 or "10%"), not {value!r}')
@@ -117,9 +118,6 @@ def name(value: object) -> str:
 
 
 def where(value: object) -> str:
-    # The parser is slow to load, and most rule files have no use for it.
-    from linestamp.search.syntax import SearchError, parse
-
     try:
         parse(expression := filled_text(value))
     except SearchError as error:

@@ -66,7 +66,7 @@ def _unquote(token: Token) -> bytes:
             if code[0] == "x":
                 return bytes.fromhex(code[1:]).decode(errors="surrogateescape")
             return bytes.fromhex(code[1:].replace("\\u", "")).decode("utf-16-be")
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             problem = r"unknown escape; write \\ for a backslash"
             raise _WrongTokenError(token, problem, match.start() + 1) from None
 

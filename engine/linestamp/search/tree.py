@@ -1,7 +1,6 @@
 """A parsed search."""
 
 from enum import IntEnum
-from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -37,18 +36,18 @@ class Test(Struct, frozen=True):
 
 
 class Not(Struct, frozen=True):
-    operand: "Expression"
+    operand: Expression
 
 
 class AllOf(Struct, frozen=True):
-    operands: tuple["Expression", ...]
+    operands: tuple[Expression, ...]
 
 
 class AnyOf(Struct, frozen=True):
-    operands: tuple["Expression", ...]
+    operands: tuple[Expression, ...]
 
 
-Expression: TypeAlias = Test | Not | AllOf | AnyOf
+type Expression = Test | Not | AllOf | AnyOf
 
 BUILT_IN = {
     "text": Source.TEXT,

@@ -60,7 +60,7 @@ def is_same_place(hop: Address, listener: Address) -> bool:
 def resolve(host: str) -> set[ipaddress.IPv4Address | ipaddress.IPv6Address]:
     try:
         return {ipaddress.ip_address(found[4][0]) for found in socket.getaddrinfo(host, None)}
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return set()  # the next hop's name may not exist yet
 
 

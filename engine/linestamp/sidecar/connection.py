@@ -30,7 +30,7 @@ class Connection(asyncio.BufferedProtocol):
     may_rest: bool
 
     def __init__(
-        self, courier: Courier, receiver: Receiver, peer: str, finished: Callable[["Connection"], None]
+        self, courier: Courier, receiver: Receiver, peer: str, finished: Callable[[Connection], None]
     ) -> None:
         self.courier = courier
         self.memory = courier.memory

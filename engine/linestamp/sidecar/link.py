@@ -32,7 +32,7 @@ class Link(asyncio.Protocol):
     transport: asyncio.Transport
 
     def __init__(
-        self, handshake: ClientHandshake | None, compression: Compression, changed: Callable[["Link"], None]
+        self, handshake: ClientHandshake | None, compression: Compression, changed: Callable[[Link], None]
     ) -> None:
         self.handshake = handshake
         self.compression: Compression = compression

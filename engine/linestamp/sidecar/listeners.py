@@ -76,7 +76,7 @@ class Listeners:
         for _ in range(BACKLOG):
             try:
                 sender, origin = listener.accept()
-            except (BlockingIOError, ConnectionAbortedError):
+            except BlockingIOError, ConnectionAbortedError:
                 return
             except OSError as error:
                 self.courier.monitor.error("limit", f"cannot accept a connection: {error.strerror}")

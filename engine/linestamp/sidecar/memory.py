@@ -35,11 +35,11 @@ class Memory:
     def may_process(self) -> bool:
         return self.in_flight < self.limit
 
-    def roomy(self, inbox: "Inbox") -> bool:
+    def roomy(self, inbox: Inbox) -> bool:
         excused = 0 if self.favoured is None else len(self.favoured)
         return inbox is self.favoured or self.held - excused + self.in_flight < self.limit
 
-    def may_read(self, inbox: "Inbox") -> bool:
+    def may_read(self, inbox: Inbox) -> bool:
         if not self.may_process:
             return False
         if len(inbox) < SMALL_BYTES or (len(inbox) < self.limit // 2 and self.roomy(inbox)):

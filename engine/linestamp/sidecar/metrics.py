@@ -1,7 +1,6 @@
 """The sidecar's metrics about itself."""
 
 from collections.abc import Callable, Iterator, Mapping, Sized
-from typing import TypeVar
 
 from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -11,8 +10,6 @@ from linestamp.sidecar.courier import Courier
 from linestamp.status import Status
 
 RELOADED_FILES = ("rules", "library", "tls")
-
-Family = TypeVar("Family", CounterMetricFamily, GaugeMetricFamily)
 
 
 class OwnMetrics(Collector):
@@ -59,7 +56,9 @@ class OwnMetrics(Collector):
             yield CounterMetricFamily(f"linestamp_{name}", meaning, value)
 
 
-def by(label: str, values: Mapping[str, float], kind: type[Family], name: str, meaning: str) -> Family:
+def by[Family: (CounterMetricFamily, GaugeMetricFamily)](
+    label: str, values: Mapping[str, float], kind: type[Family], name: str, meaning: str
+) -> Family:
     family = kind(f"linestamp_{name}", meaning, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)

@@ -4,17 +4,14 @@ import asyncio
 import stat
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from linestamp.sidecar.monitor import Monitor, cause_of, log
 
 # Polling sees what notifications miss: a ConfigMap's swapped symlink, and network file systems.
 POLL_SECONDS = 0.4
 
-Loaded = TypeVar("Loaded")
 
-
-class Watched(Generic[Loaded]):
+class Watched[Loaded]:
     """`load` runs on a thread, and `apply` on the event loop, between two batches."""
 
     def __init__(

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from linestamp import limits
 from linestamp.allocator import trim_heap
@@ -13,9 +12,7 @@ from linestamp.sidecar.checks import state_is_ephemeral
 from linestamp.sidecar.monitor import Backoff, cause_of, log
 from linestamp.sidecar.segment import Segment
 from linestamp.sidecar.spool import Room, Spool
-
-if TYPE_CHECKING:
-    from linestamp.archive.writer import ArchiveWriter
+lazy from linestamp.archive.writer import ArchiveWriter
 
 FOLDER_SECONDS = 5.0
 BUCKET_SECONDS = 60.0  # requests are billed
@@ -113,7 +110,5 @@ class Uploader:
         await self.spool.remove(segment)
         await asyncio.to_thread(trim_heap)
 
-    def load_writer(self) -> "ArchiveWriter":
-        from linestamp.archive.writer import ArchiveWriter
-
+    def load_writer(self) -> ArchiveWriter:
         return ArchiveWriter(self.store, self.settings)

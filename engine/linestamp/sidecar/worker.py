@@ -5,9 +5,7 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 
 class Worker:
@@ -20,7 +18,7 @@ class Worker:
         )
         threading.Thread(target=self.work, name=name, daemon=True).start()
 
-    def run(self, function: Callable[[Any], Result], argument: object) -> asyncio.Future[Result]:
+    def run[Result](self, function: Callable[[Any], Result], argument: object) -> asyncio.Future[Result]:
         result: asyncio.Future[Result] = self.loop.create_future()
         self.jobs.put((function, argument, result))
         return result

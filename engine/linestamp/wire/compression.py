@@ -3,9 +3,9 @@
 import gzip
 import io
 import zlib
+from compression import zstd
 from typing import Literal
 
-from linestamp.codec.zstd import zstd
 from linestamp.wire.errors import LimitError, WireError
 
 Compression = Literal["none", "gzip", "zstd"]

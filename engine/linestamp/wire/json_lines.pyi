@@ -1,3 +1,3 @@
-from typing_extensions import Buffer
+from collections.abc import Buffer
 
 def entries_to_json(tag: bytes | None, entries: Buffer, *, dated: bool = True) -> bytes: ...

@@ -1,9 +1,7 @@
 """What the stack and the locals of a method may hold at one instruction."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from linestamp_symbols.source.values import HOLE, Items, Value, either, join
 
@@ -14,7 +12,7 @@ class Made(NamedTuple):
     offset: int
 
 
-Slot: TypeAlias = Value | Made | int
+type Slot = Value | Made | int
 
 
 @dataclass(slots=True)

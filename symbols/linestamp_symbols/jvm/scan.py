@@ -9,6 +9,7 @@ from linestamp_symbols.jvm import naming
 from linestamp_symbols.jvm.classfile import ClassFile, Member
 from linestamp_symbols.source import names
 from linestamp_symbols.source.extract import Scan, parse_wrappers
+lazy from linestamp_symbols.jvm.interpreter import Interpreter
 
 _TAKES_TEXT = re.compile(r"\(.*(java/lang/(String|CharSequence);|Supplier;|Function0;).*\)")
 _PLATFORM = ("java/", "javax/", "kotlin/", "scala/collection/", "scala/runtime/")
@@ -29,8 +30,6 @@ def scan_class(data: bytes, wrappers: Sequence[str] = ()) -> tuple[Scan, Outline
 
 
 def _scan(file: ClassFile, wrappers: Sequence[str]) -> tuple[Scan, Outline]:
-    from linestamp_symbols.jvm.interpreter import Interpreter  # loads the parsers' module
-
     named = parse_wrappers(wrappers)
     wrapper_names = {names.last_name(wrapper.path) for wrapper in named}
 

@@ -1,18 +1,13 @@
 """What Java, Kotlin and Scala share: SLF4J, Log4j, java.util.logging, Flogger, JBoss and Android."""
 
-from __future__ import annotations
-
 import re
 import textwrap
-from typing import TYPE_CHECKING
 
 from linestamp_symbols.model import Level
 from linestamp_symbols.source import operations as op
 from linestamp_symbols.source.language import ANYTHING, NOTHING, Api
 from linestamp_symbols.source.values import Ref, Value
-
-if TYPE_CHECKING:
-    from linestamp_symbols.source.walk import Walk
+lazy from linestamp_symbols.source.walk import Walk
 
 _CLASS = re.compile(r"([\w.]+?)(\.class(\.java)?|\.getClass(\(\))?)(\.get(Canonical)?Name\(\)|\.name)?")
 _OWN_CLASS = re.compile(r"(this\.)?(getClass|javaClass)|MethodHandles\.lookup|this\.class")

@@ -55,7 +55,7 @@ def nearness(a: bytes, b: bytes) -> float:
     """From 0 to 1, by how far out from the call two sketches agree. Twins in a row share their far words."""
     total = 0.0
     for outward in _OUTWARD:
-        agreed = sum(1 for _ in takewhile(bool, map(eq, a[outward], b[outward])))
+        agreed = sum(1 for _ in takewhile(bool, map(eq, a[outward], b[outward], strict=False)))
         total += 1 - 0.6**agreed
     return total / len(_OUTWARD)
 

@@ -6,7 +6,7 @@ The surest pairs go first, and what they show (this class became that one) is ev
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from linestamp_symbols import limits
 from linestamp_symbols.identity import literal_text
@@ -44,9 +44,6 @@ class _Offer(NamedTuple):
     text: float
     old: _Call
     new: _Call
-
-
-_Item = TypeVar("_Item")
 
 
 def pair_unchanged(old: Sequence[Site], new: Sequence[Site]) -> dict[int, int]:
@@ -241,8 +238,8 @@ def _pairs(new: list[_Call]) -> dict[int, int]:
     return {call.index: call.partner.index for call in new if call.partner}
 
 
-def _grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> dict[Hashable, list[_Item]]:
-    groups: dict[Hashable, list[_Item]] = {}
+def _grouped[Item](items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
+    groups: dict[Hashable, list[Item]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from linestamp_symbols.languages import load
 from linestamp_symbols.source import limits, names
@@ -20,12 +20,9 @@ class Named(Protocol):
     def holder(self) -> str: ...
 
 
-_T = TypeVar("_T", bound=Named)
-
-
-class Found(NamedTuple, Generic[_T]):
+class Found[T: Named](NamedTuple):
     scan: Scan
-    item: _T
+    item: T
 
 
 @lru_cache(2**14)
@@ -39,11 +36,11 @@ def _family(scan: Scan) -> str:
     return load(scan.language).family or scan.language
 
 
-class Directory(Generic[_T]):
-    def __init__(self, definitions: Iterable[tuple[Scan, _T]]) -> None:
-        self._anywhere: dict[tuple[str, str], list[Found[_T]]] = defaultdict(list)
-        self._in_file: dict[tuple[int, str, str], list[Found[_T]]] = defaultdict(list)
-        self._in_holder: dict[tuple[str, str, str], list[Found[_T]]] = defaultdict(list)
+class Directory[T: Named]:
+    def __init__(self, definitions: Iterable[tuple[Scan, T]]) -> None:
+        self._anywhere: dict[tuple[str, str], list[Found[T]]] = defaultdict(list)
+        self._in_file: dict[tuple[int, str, str], list[Found[T]]] = defaultdict(list)
+        self._in_holder: dict[tuple[str, str, str], list[Found[T]]] = defaultdict(list)
         for scan, item in definitions:
             found, family = Found(scan, item), _family(scan)
             self._anywhere[family, item.name].append(found)
@@ -51,21 +48,21 @@ class Directory(Generic[_T]):
             for short in _short_names(item.holder):
                 self._in_holder[family, short, item.name].append(found)
 
-    def in_file(self, scan: Scan, holder: str, name: str) -> list[Found[_T]]:
+    def in_file(self, scan: Scan, holder: str, name: str) -> list[Found[T]]:
         """The definitions in the innermost class around `holder` that has any."""
         for around in (*_outwards(holder), scan.module):
             if found := self._in_file.get((id(scan), around, name)):
                 return found[: limits.MAX_NAMESAKES]
         return []
 
-    def anywhere(self, scan: Scan, name: str) -> list[Found[_T]]:
+    def anywhere(self, scan: Scan, name: str) -> list[Found[T]]:
         return self._anywhere.get((_family(scan), name), [])
 
-    def only(self, scan: Scan, name: str) -> list[Found[_T]]:
+    def only(self, scan: Scan, name: str) -> list[Found[T]]:
         """The definitions of a name that one class or module has to itself."""
         return _of_one_holder(self.anywhere(scan, name), scan)
 
-    def find(self, scan: Scan, holder: str, path: str, inherited: bool = False) -> list[Found[_T]]:
+    def find(self, scan: Scan, holder: str, path: str, inherited: bool = False) -> list[Found[T]]:
         """The definitions that `path` can mean. `inherited`: a bare name may be a superclass's."""
         receiver, _, name = path.rpartition(".")
         everywhere = self.anywhere(scan, name)
@@ -94,7 +91,7 @@ def _outwards(holder: str) -> tuple[str, ...]:
     return (holder, *(holder[: match.start()] for match in reversed(list(re.finditer(r"[.$\\]|::", holder)))))
 
 
-def _of_one_holder(candidates: list[Found[_T]], scan: Scan) -> list[Found[_T]]:
+def _of_one_holder[T: Named](candidates: list[Found[T]], scan: Scan) -> list[Found[T]]:
     """Narrows down to this file, then to what it imports, until one holder is left."""
     if len(candidates) > limits.MAX_NAMESAKES:
         return []

@@ -1,9 +1,8 @@
 """Source files in, sites out: `scan` each file, in any process, then `link` them all."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+
+lazy from tree_sitter import Node
 
 from linestamp_symbols.languages import language_of, load
 from linestamp_symbols.model import Site
@@ -12,17 +11,13 @@ from linestamp_symbols.source.facts import Scan
 from linestamp_symbols.source.linker import Linker
 from linestamp_symbols.source.modules import Modules
 from linestamp_symbols.source.named_wrappers import parse_wrappers
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+lazy from linestamp_symbols.source.walk import Walk
 
 __all__ = ["Modules", "Scan", "language_of", "link", "parse_wrappers", "scan"]
 
 
 def scan(file: str, module: str, data: bytes) -> Scan:
     """Reads one file, which `language_of` must know. `module` comes from `Modules.of`."""
-    from linestamp_symbols.source.walk import Walk
-
     language = language_of(file)
     if language is None:
         raise ValueError(f"{file} is in no known language")

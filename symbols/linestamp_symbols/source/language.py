@@ -1,17 +1,12 @@
 """What a file in `languages` declares."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from linestamp_symbols.model import Level
-
-if TYPE_CHECKING:
-    from linestamp_symbols.source.operations import Operation
-    from linestamp_symbols.source.walk import Role
+lazy from linestamp_symbols.source.operations import Operation
+lazy from linestamp_symbols.source.walk import Role
 
 LOGGER = "<logger>"
 """A receiver that is named like a logger, comes from one, or is used as one elsewhere in the file."""

@@ -50,7 +50,7 @@ class Modules:
     def _read_name(self, manifest: PurePosixPath) -> str:
         try:
             name = _NAME_IN[manifest.name]((self._read(manifest) or b"").decode("utf-8-sig", "replace"))
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except ValueError, LookupError, TypeError, RecursionError:
             return ""
         return name if isinstance(name, str) else ""
 

@@ -1,10 +1,10 @@
 """What library calls do to text. An operation gives None for a call that is not what it expects."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple
+
+lazy from tree_sitter import Node
 
 from linestamp_symbols.source.values import (
     HOLE,
@@ -18,11 +18,7 @@ from linestamp_symbols.source.values import (
     items,
     join,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-    from linestamp_symbols.source.walk import Walk
+lazy from linestamp_symbols.source.walk import Walk
 
 _LEADING_NAME = re.compile(rb"[$@]?\w+")
 _DESTINATION = re.compile(rb"&?(?:mut )?(\w+)\s*(?P<offset>[+\[].*)?", re.DOTALL)
@@ -43,7 +39,7 @@ class Invocation(NamedTuple):
         return name if self.walk.variables.values.get(name, HOLE) is self.receiver else None
 
 
-Operation: TypeAlias = Callable[[Invocation], Value | None]
+type Operation = Callable[[Invocation], Value | None]
 
 
 def _text(dialect: str, args: Sequence[Value]) -> Value:

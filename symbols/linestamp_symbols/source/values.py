@@ -1,9 +1,6 @@
 """What an expression may print, as far as the code tells."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -72,7 +69,7 @@ class Keyword(Struct, frozen=True, gc=False):
     weight: int = 1
 
 
-Value: TypeAlias = str | Hole | Ref | Param | Guard | Join | Either | Format | Items | Keyword
+type Value = str | Hole | Ref | Param | Guard | Join | Either | Format | Items | Keyword
 
 HOLE = Hole()
 NUMBER = Hole("d")

@@ -1,7 +1,5 @@
 """The local variables on one path through a function."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import defaultdict

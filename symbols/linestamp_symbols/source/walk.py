@@ -1,11 +1,9 @@
 """The evaluator: one pass over a syntax tree that follows text through variables into calls."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import tree_sitter
 from tree_sitter import Node
@@ -17,11 +15,10 @@ from linestamp_symbols.source.operations import Operation
 from linestamp_symbols.source.values import CALLER, HOLE, Either, Hole, Items, Keyword, Param, Ref, Value
 from linestamp_symbols.source.variables import Variables, Writes
 
-Role: TypeAlias = Callable[["Walk", Node], Value]
-Selector: TypeAlias = str | int
+type Role = Callable[["Walk", Node], Value]
+type Selector = str | int
 """Picks a child: a field's name, `@type`, or a position among the named children."""
 
-_T = TypeVar("_T")
 _COMMENTS = frozenset({"comment", "line_comment", "block_comment", "multiline_comment"})
 
 
@@ -44,7 +41,7 @@ def text_of(node: Node | None) -> str:
     return "" if node is None else (node.text or b"").decode(errors="replace")
 
 
-def _by_name(table: Mapping[str, _T]) -> dict[str, _T]:
+def _by_name[T](table: Mapping[str, T]) -> dict[str, T]:
     return {name: item for key, item in table.items() for name in key.split()}
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from linestamp.insight.incident.timeline import Timeline
 from linestamp.meter.source import Floats
@@ -60,13 +61,15 @@ def _part_means(blocks: Floats, size: int) -> Floats:
     return means
 
 
-def _breaks_range(timeline: Timeline, first: int, size: int, parts: Floats) -> Floats:
+def _breaks_range(timeline: Timeline, first: int, size: int, parts: Floats) -> NDArray[np.bool]:
     """The upswing of a cycle only goes back to where the pattern has been before."""
     if first < size:
         return np.ones(len(parts), bool)
     before = _part_means(timeline.blocks[:, first % size : first], size)
     last, rising = parts[:, -2:].mean(axis=1), parts[:, -1] > parts[:, 0]
-    beyond: Floats = np.where(rising, last > 1.1 * before.max(axis=1), last < before.min(axis=1) / 1.1)
+    beyond: NDArray[np.bool] = np.where(
+        rising, last > 1.1 * before.max(axis=1), last < before.min(axis=1) / 1.1
+    )
     return beyond
 
 

@@ -49,7 +49,7 @@ def find_symptoms(
 def _alarm(timeline: Timeline, symptom: Symptom, level: Level) -> float:
     move = symptom.move
     severity = 1 + 0.3 * (level >= Level.ERROR) + 0.1 * (level >= Level.WARN)
-    seconds = min(900, symptom.active.sum() * timeline.block_seconds)
+    seconds = min(900, int(symptom.active.sum()) * timeline.block_seconds)
     return float(
         severity
         * fit_of(timeline, move, symptom.active)
