@@ -122,6 +122,7 @@ class Backlog:
                 await self.spool.wait_for_change()
                 continue
             segment = await self.spool.seal_oldest()
+            await asyncio.sleep(0)  # lets `store` note the attempts of what has just been written
             if await self.spool.forget_if_deleted(segment):
                 continue
             try:

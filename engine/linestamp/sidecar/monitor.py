@@ -1,8 +1,10 @@
 """The sidecar's own log and error counts."""
 
+import asyncio
 import logging
 import time
 from collections import Counter
+from typing import Any
 
 from linestamp import limits
 
@@ -45,6 +47,12 @@ class Monitor:
         if topic not in self.quiet_until:
             self.quiet_until[topic] = now + limits.COMPLAINT_SECONDS
             log.log(level, "%s%s", f"{peer}: " if peer else "", message)
+
+
+def report_stray_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """When S3 hangs up, the HTTP client may leave a failed task behind. The upload reports that itself."""
+    if not ("future" in context and isinstance(context.get("exception"), ConnectionResetError)):
+        loop.default_exception_handler(context)
 
 
 def cause_of(error: BaseException) -> str:

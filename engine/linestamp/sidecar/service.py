@@ -28,7 +28,7 @@ from linestamp.sidecar.listeners import Listeners
 from linestamp.sidecar.lock import state_lock
 from linestamp.sidecar.memory import Memory
 from linestamp.sidecar.metrics import OwnMetrics
-from linestamp.sidecar.monitor import Monitor, log
+from linestamp.sidecar.monitor import Monitor, log, report_stray_error
 from linestamp.sidecar.next_hop import ForwardHop
 from linestamp.sidecar.outputs import forward_target, open_next_hop
 from linestamp.sidecar.reload import Watched
@@ -145,6 +145,7 @@ class Sidecar:
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
+        loop.set_exception_handler(report_stray_error)
         loop.add_signal_handler(signal.SIGTERM, self.stopping.set)
         loop.add_signal_handler(signal.SIGINT, self.stopping.set)
         loop.add_signal_handler(signal.SIGHUP, self.reload_all)
