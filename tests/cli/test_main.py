@@ -21,3 +21,12 @@ def test_the_demo_saves_bytes_and_gets_the_lines_back(tmp_path):
     assert int(re.search(r"(\d+)% less", output)[1]) > 40
     assert output.partition("$ linestamp query")[2].count("Cart cache lookup for user") == 3
     assert not list(tmp_path.iterdir())
+
+
+def test_text_and_paths_on_the_command_line_load_no_validator(tmp_path):
+    (tmp_path / "app.log").write_text("cart 7 is empty\n")
+    arguments = ["replay", "app.log", "--service", "cart", "--out", "out.jsonl"]
+    imported = linestamp(*arguments, cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "linestamp.replay.run" in imported
+    assert "pydantic" not in imported
+    assert "cart 7 is empty" in (tmp_path / "out.jsonl").read_text()

@@ -13,6 +13,7 @@ lazy from importlib.metadata import version
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from linestamp.cli.conversion import convert_text_directly
 lazy from linestamp.cli.terminal import printable
 lazy from linestamp.errors import LinestampError
 lazy from linestamp_symbols.errors import SymbolsError
@@ -96,6 +97,7 @@ def main() -> None:
     # Loading modules and a library makes many objects and no garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # spares the exit a walk over all of them
+    convert_text_directly()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # log text that the locale cannot show
     try:

@@ -56,9 +56,7 @@ class Migration(Data, kw_only=True):
 @with_settings("rules", "library")
 def migrate(
     settings: Settings,
-    logs: Annotated[
-        list[Path], typer.Argument(metavar="LOG...", help="A sample of logs; - is standard input.")
-    ],
+    logs: Annotated[list[Path], typer.Argument(metavar="LOG", help="A sample of logs; - is standard input.")],
     old_library: Annotated[
         list[Path] | None,
         typer.Option(metavar="LIB", help="What the rules were written for. Repeatable. Default: no library."),

@@ -39,9 +39,7 @@ class Built(Data, kw_only=True):
 def build(
     paths: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="PATH...", help="Folders, source files, jars, wars, wheels, zips or tarballs."
-        ),
+        typer.Argument(metavar="PATH", help="Folders, source files, jars, wars, wheels, zips or tarballs."),
     ],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="LIB", help="The library to write.")],
     previous: Annotated[

@@ -75,7 +75,8 @@ def show(
     arguments: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[LIB]... [QUERY]", help="A hash, label, file:line, or part of a statement's text."
+            metavar="LIB|QUERY",
+            help="Libraries, then a hash, label, file:line, or part of a statement's text.",
         ),
     ] = None,
     limit: Annotated[int, typer.Option(min=0, help="Show at most this many. Default: all.")] = 0,
