@@ -14,7 +14,8 @@ from setuptools.command.build_ext import build_ext
 ENGINE = Path("engine")
 SANITIZE = os.environ.get("LINESTAMP_SANITIZE") == "1"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
-COMPILE_FLAGS = ["-O1", "-g", *SANITIZERS] if SANITIZE else ["-O3", "-g0"]
+# Python is built to keep frame pointers, which would cost the hot loops a register.
+COMPILE_FLAGS = ["-O1", "-g", *SANITIZERS] if SANITIZE else ["-O3", "-g0", "-fomit-frame-pointer"]
 # Vectorising pairs of struct fields loads what was just stored in halves, which stalls the processor.
 CODE_FLAGS = ["-fno-strict-aliasing", "-fno-tree-slp-vectorize"]
 
