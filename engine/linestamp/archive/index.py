@@ -1,8 +1,10 @@
 """An object's side index: a header that lists its frames, then their Bloom filters, slice by slice."""
 
+import io
 import struct
 import zlib
 from collections.abc import Sequence
+from itertools import chain
 from typing import Annotated
 
 import msgspec
@@ -117,13 +119,14 @@ class IndexBuilder:
         common = self._filter(common_tokens, slices, COMMON_BITS_PER_PROBE) if common_tokens else b""
         self.header.common_width = len(common) // slices
         header = msgspec.msgpack.encode(self.header)
-        parts = [PREAMBLE.pack(MAGIC, FORMAT_VERSION, len(header), zlib.crc32(header)), header]
+        index = io.BytesIO()
+        index.writelines([PREAMBLE.pack(MAGIC, FORMAT_VERSION, len(header), zlib.crc32(header)), header])
         word_slices = (
             gather_slice([*self._word_filters, common], slices, number) for number in range(slices)
         )
-        for gathered in (b"".join(self._label_filters), *word_slices):
-            parts += [gathered, CHECKSUM.pack(zlib.crc32(gathered))]
-        return b"".join(parts)
+        for gathered in chain([b"".join(self._label_filters)], word_slices):
+            index.writelines([gathered, CHECKSUM.pack(zlib.crc32(gathered))])
+        return index.getvalue()
 
 
 def header_end(start: bytes) -> int:

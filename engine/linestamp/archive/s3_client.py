@@ -2,11 +2,13 @@
 
 import gzip
 import os
+import re
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
-import msgspec
+from msgspec import Raw
+from msgspec.json import decode
 lazy from aiobotocore.config import AioConfig
 lazy from aiobotocore.session import AioSession
 lazy from botocore.loaders import JSONFileLoader, Loader
@@ -15,13 +17,38 @@ from linestamp import limits
 
 # S3, and the services that hand out credentials.
 _SERVICES = ("s3", "sts", "sso", "portal.sso", "oidc", "signin")
+# Ours, and the two by which botocore finds a bucket's region and signs in to a directory bucket.
+_OPERATIONS = ("GetObject", "PutObject", "ListObjectsV2", "HeadBucket", "CreateSession")
+_SHAPE_NAME = re.compile(rb'"shape":\s*"([^"]+)"')
 
 
-def _slimmed(description: dict[str, Any]) -> dict[str, Any]:
-    for partition in description.get("partitions", ()):
-        for service in [name for name in partition.get("services", ()) if not name.startswith(_SERVICES)]:
-            del partition["services"][service]
-    return description
+def _parts(text: bytes | Raw) -> dict[str, Raw]:
+    return decode(text, type=dict[str, Raw])
+
+
+def _slimmed(text: bytes | Raw) -> dict[str, Any]:
+    """Parses only what is used: memory that the rest once took would stay with the process."""
+    parts = _parts(text)
+    kept: dict[str, Any] = {}
+    if "partitions" in parts:
+        kept["partitions"] = list(map(_slimmed, decode(parts.pop("partitions"), type=list[Raw])))
+    if "services" in parts:
+        services = _parts(parts.pop("services"))
+        kept["services"] = {name: decode(services[name]) for name in services if name.startswith(_SERVICES)}
+    if "PutObject" in _parts(parts.get("operations", b"{}")):
+        kept |= _used_of_s3(_parts(parts.pop("operations")), _parts(parts.pop("shapes")))
+    return kept | {name: decode(part) for name, part in parts.items()}
+
+
+def _used_of_s3(operations: dict[str, Raw], shapes: dict[str, Raw]) -> dict[str, Any]:
+    used = {}
+    unread = [operations[name] for name in _OPERATIONS]
+    while unread:
+        for name in map(bytes.decode, _SHAPE_NAME.findall(unread.pop())):
+            if name not in used:
+                used[name] = decode(shapes[name])
+                unread.append(shapes[name])
+    return {"operations": {name: decode(operations[name]) for name in _OPERATIONS}, "shapes": used}
 
 
 @cache
@@ -34,7 +61,7 @@ def _descriptions() -> Any:
         def load_file(self, file_path: str) -> Any:
             for suffix, opener in ((".json", open), (".json.gz", gzip.open)):
                 with suppress(FileNotFoundError), opener(file_path + suffix, "rb") as file:
-                    return _slimmed(msgspec.json.decode(file.read()))
+                    return _slimmed(file.read())
             return None
 
     loader = Loader(file_loader=PlainLoader())

@@ -22,7 +22,7 @@ def stamp(settings: Settings, files: Files = None, service: Service = None) -> N
     Example: tail -f app.log | linestamp stamp --library app.lib
     """
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))  # nothing needs tidying, and a write may be stuck
-    pipeline = Pipeline(settings, load_matcher(settings), live=False, forward=False)
+    pipeline = Pipeline(settings, load_matcher(settings, names_only=True), live=False, forward=False)
     writer, intake = StampWriter(pipeline), Intake()
 
     def write(block: Block, in_turn: InTurn) -> None:

@@ -6,9 +6,9 @@ from linestamp.settings import Settings
 from linestamp_symbols.library import load_all
 
 
-def load_matcher(settings: Settings) -> Matcher:
+def load_matcher(settings: Settings, *, names_only: bool = False) -> Matcher:
     library = load_all(settings.library)
-    return Matcher(library.statements, library.version)
+    return Matcher(library.statements, library.version, names_only=names_only)
 
 
 def load_reader(settings: Settings) -> Reader:

@@ -10,6 +10,7 @@ cdef class Matcher:
     cdef readonly str version
     cdef uint64_t serial  # tells a memo whose results it holds
     cdef Table table
+    cdef size_t count
     cdef object packed, offsets
     cdef str hashes  # a line for each statement
     cdef dict numbers

@@ -3,7 +3,10 @@ from collections.abc import Iterable
 from linestamp_symbols.model import Statement
 
 class Matcher:
-    def __init__(self, statements: Iterable[Statement] = (), version: str = "") -> None: ...
+    def __init__(
+        self, statements: Iterable[Statement] = (), version: str = "", *, names_only: bool = False
+    ) -> None:
+        """With `names_only` it is smaller, but cannot give its statements back."""
     def __len__(self) -> int: ...
     @property
     def version(self) -> str: ...

@@ -34,10 +34,13 @@ cdef object serials = itertools.count(1)
 cdef class Matcher:
     """Never changes once built, so threads share one."""
 
-    def __init__(self, statements=(), str version=""):
+    def __init__(self, statements=(), str version="", *, bint names_only=False):
         cdef list listed = list(statements)
         self.version, self.serial = version, next(serials)
         self.table = Table(listed)
+        self.count = len(listed)
+        if names_only:
+            return
         self.hashes = "\n".join([statement.pattern_hash for statement in listed])
         # Packed, because they are seldom asked for and take five times the memory as objects.
         self.packed, self.offsets = bytearray(), array("Q", [0])
@@ -48,7 +51,7 @@ cdef class Matcher:
             self.offsets.append(len(self.packed))
 
     def __len__(self):
-        return len(self.offsets) - 1
+        return self.count
 
     def statement(self, Py_ssize_t index):
         if not 0 <= index < len(self):

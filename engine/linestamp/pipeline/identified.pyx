@@ -146,15 +146,14 @@ cdef class Identified:
         cdef Line line
         cdef Identity identity
         cdef uint8_t text[MAX_LABEL]
-        if event.statement >= 0:
-            return self.matcher.statement(event.statement).pattern
-        if event.flags & ALREADY_COMPACTED:
-            return "compacted_upstream"
-        if not reader.read_record(event.record, &line):
-            return "unreadable"
+        if event.statement < 0:
+            if event.flags & ALREADY_COMPACTED:
+                return "compacted_upstream"
+            if not reader.read_record(event.record, &line):
+                return "unreadable"
         memset(&identity, 0, sizeof(Identity))
-        identity.hash, identity.statement = event.hash, -1
-        return span_bytes(span(text, self.matcher.label(&line, &identity, text))).decode()
+        identity.hash, identity.statement = event.hash, event.statement
+        return span_bytes(span(text, self.matcher.label(&line, &identity, text))).decode("utf-8", "replace")
 
 
 cdef const uint8_t* read_other(Event* event, Span record) noexcept nogil:

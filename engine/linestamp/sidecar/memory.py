@@ -1,7 +1,8 @@
 """Receive buffers, and the budget that makes senders wait instead of letting memory grow."""
 
 import mmap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 # Fluent Bit's chunks close at about 2 MB. Pages that are never written cost nothing.
 BUFFER_BYTES = 4 << 20
@@ -47,6 +48,17 @@ class Memory:
         if self.favoured is None:
             self.favoured = inbox
         return self.favoured is inbox
+
+    @contextmanager
+    def lent(self, size: int) -> Iterator[None]:
+        """For other work than the senders', which leaves them half the budget at least."""
+        size = min(size, self.limit // 2)
+        self.in_flight += size
+        try:
+            yield
+        finally:
+            self.in_flight -= size
+            self.wake()
 
     def wake(self) -> None:
         """Each waiter tries again, in the order they came; one that must still wait enlists anew."""

@@ -67,14 +67,11 @@ class Sidecar:
             keep_metadata=settings.forward_metadata,
         )
         self.use_rules(first_rules)
-        self.uploader = Uploader(settings, Room(settings.state, int(settings.spool_mb * MB), self.monitor))
-        self.courier = Courier(
-            self.pipeline,
-            open_next_hop(settings, self.monitor),
-            self.uploader,
-            Memory(int(settings.memory_mb * MB)),
-            settings,
-        )
+        room = Room(settings.state, int(settings.spool_mb * MB), self.monitor)
+        memory = Memory(int(settings.memory_mb * MB))
+        self.uploader = Uploader(settings, room, memory)
+        hop = open_next_hop(settings, self.monitor)
+        self.courier = Courier(self.pipeline, hop, self.uploader, memory, settings)
         self.listeners = Listeners(settings, self.courier)
         self.watched: list[Watched[Any]] = [rules, libraries, self.watch_certificates()]
         self.historian = Historian(settings.state, self.pipeline.counters, self.uploader, self.monitor)
@@ -91,7 +88,7 @@ class Sidecar:
 
     def load_library(self) -> Matcher:
         with collector_paused():
-            matcher = load_matcher(self.settings)
+            matcher = load_matcher(self.settings, names_only=True)
         give_back_memory()
         return matcher
 

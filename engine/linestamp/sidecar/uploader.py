@@ -9,6 +9,7 @@ from linestamp.allocator import trim_heap
 from linestamp.archive.store import Store, open_store
 from linestamp.settings import MB, Settings
 from linestamp.sidecar.checks import state_is_ephemeral
+from linestamp.sidecar.memory import Memory
 from linestamp.sidecar.monitor import Backoff, cause_of, log
 from linestamp.sidecar.segment import Segment
 from linestamp.sidecar.spool import Room, Spool
@@ -18,10 +19,13 @@ FOLDER_SECONDS = 5.0
 BUCKET_SECONDS = 60.0  # requests are billed
 # When acks wait for the upload: long enough for the chunks of one flush to share an object.
 LINGER_SECONDS = 0.05
+# Events take about this many times the memory of their object and its index.
+USUAL_COMPRESSION = 5
 
 
 class Uploader:
-    def __init__(self, settings: Settings, room: Room) -> None:
+    def __init__(self, settings: Settings, room: Room, memory: Memory) -> None:
+        self.memory = memory
         self.settings = settings
         self.store: Store = open_store(settings)
         self.writer: ArchiveWriter | None = None
@@ -103,7 +107,9 @@ class Uploader:
     async def upload(self, segment: Segment) -> None:
         self.writer = self.writer or await asyncio.to_thread(self.load_writer)
         # The source makes the keys repeatable, so a second attempt adds no second copy.
-        written = await self.writer.write(segment.read(), source=segment.path.name.encode() + segment.head())
+        source = segment.path.name.encode() + segment.head()
+        with self.memory.lent(segment.size // USUAL_COMPRESSION):
+            written = await self.writer.write(segment.read(), source)
         segment.delivered = True
         self.events += written.events
         self.stored_bytes += written.stored_bytes
