@@ -104,7 +104,7 @@ def run(inputs: Inputs) -> Iterator[Figure]:
     start = time.process_time()
     large = Matcher(many)
     detail = f"indexed in {time.process_time() - start:.1f} s"
-    usual, cost = in_turns(our_job(matcher, lines), our_job(large, lines))
-    yield Figure(
-        f"{len(many):,} statements: share of the usual rate", usual / cost, "x", at_least=0.5, detail=detail
-    )
+    for name in ("mixed lines", "lines of 2,000 statements"):
+        usual, cost = in_turns(our_job(matcher, kinds[name]), our_job(large, kinds[name]))
+        name = f"{len(many):,} statements, {name}: share of their rate"
+        yield Figure(name, usual / cost, "x", at_least=0.5, detail=detail)
