@@ -12,6 +12,7 @@ from linestamp.match import vocabulary
 from linestamp.match.inspector import Inspector
 from linestamp.match.matcher import Matcher
 from linestamp.match.reader import Reader
+from linestamp_symbols.model import Level
 from tests.match.layouts import WITH_LEVEL
 from tests.match.reading import NOW_NS
 from tests.support.statements import statement
@@ -182,3 +183,37 @@ def test_a_records_own_evidence_is_part_of_what_is_remembered():
             assert reading == read(Reader(), record), record
             hashes.add(reading.pattern_hash)
     assert len(hashes) >= 5
+
+
+def many_twins(size):
+    return Matcher(
+        statement(
+            "Lost the lease on {}",
+            scope=f"shop.part{number % 7}",
+            function=f"renew{number % 3}",
+            line=number + 1,
+            name=("cart", "mailer")[number % 2],
+            level=(Level.INFO, Level.ERROR, Level.FATAL)[number % 5 % 3],
+        )
+        for number in range(size)
+    )
+
+
+def test_a_ruling_on_many_twins_is_reused_only_for_the_same_evidence_and_library():
+    chance, warm, matchers = random.Random(3), Reader(), [many_twins(size) for size in (5, 40, 500)]
+    choices = {
+        "logger": ["shop.part1", "shop.part2", "shop"],
+        "function": ["renew0", "renew1"],
+        "caller": ["part1.py", "part2.py", "part1.py:2", "part1.py:9", "part1.py:492"],
+        "level": ["info", "error", "fatal"],
+        "service": ["cart", "mailer"],
+    }
+    hashes = set()
+    for _ in range(5000):
+        record = {key: chance.choice(values) for key, values in choices.items() if chance.random() < 0.5}
+        record["msg"] = "Lost the lease on " + "".join(chance.choices("klmnop", k=8))
+        matcher = chance.choice(matchers)
+        reading = read(warm, record, matcher)
+        assert reading == read(Reader(), record, matcher), record
+        hashes.add(reading.pattern_hash)
+    assert len(hashes) >= 30

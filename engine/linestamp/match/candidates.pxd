@@ -2,6 +2,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from linestamp.match.index cimport Index
 from linestamp.match.line cimport Line
+from linestamp.match.remembered cimport Ruling
 from linestamp.match.texts cimport Member, Text
 from linestamp.match.twins cimport Clues
 from linestamp.match.verify cimport Scan
@@ -27,8 +28,8 @@ cdef struct Fit:
     # Set by `choice`.
     uint8_t verdict
     uint32_t evidence
-    uint32_t ties  # other twins with the same evidence
     const Member* member
+    Ruling ruling
 
 
 cdef struct Search:

@@ -2,11 +2,12 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from linestamp.codec.simd cimport prefetch
 from linestamp.match.candidates cimport MAX_FITS, MAX_LEAD, Fit, Search, find_fits, find_fits_by_name
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.index cimport Index
 from linestamp.match.line cimport UNKNOWN, Line
+from linestamp.match.remembered cimport MARKED_TWINS
+from linestamp.match.ruling cimport rule_on_twins
 from linestamp.match.texts cimport (
     CAPTION,
     DISTINCTIVE,
@@ -27,17 +28,12 @@ from linestamp.match.twins cimport (
     SAME_LOGGER,
     SAME_PACKAGE,
     Clues,
-    Origin,
     Sources,
     gather_clues,
     precedes,
     weigh,
 )
 from linestamp.match.verify cimport NOWHERE, Scan, context_of
-
-
-cdef enum:
-    MANY_TWINS = 2
 
 
 cdef inline bint stands_alone(const Fit* fit) noexcept nogil:
@@ -64,34 +60,10 @@ cdef inline bint is_believed(const Sources* sources, const Line* line, const Fit
     )
 
 
-cdef inline void fetch_origins(const Sources* sources, const Text* text) noexcept nogil:
-    """Twins lie far apart in memory. Ask for all of them at once, rather than wait for each in turn."""
-    cdef const Member* members = members_of(text)
-    cdef const Origin* origin
-    cdef uint32_t at
-    for at in range(text.member_count):
-        origin = sources.origins + members[at].statement
-        prefetch(sources.names + origin.scope)
-        prefetch(sources.names + origin.file)
-
-
 cdef void judge(const Sources* sources, const Clues* clues, Fit* fit) noexcept nogil:
     """Pick the twin with the best evidence, and say whether that is enough."""
-    cdef const Member* member = members_of(fit.text)
-    cdef uint32_t evidence
-    fit.member, fit.ties = NULL, 0
-    if fit.text.member_count > MANY_TWINS:
-        fetch_origins(sources, fit.text)
-    for _ in range(fit.text.member_count):
-        if member.levels & fit.level:
-            evidence = weigh(sources, member, clues)
-            if fit.member == NULL or evidence > fit.evidence:
-                fit.member, fit.evidence, fit.ties = member, evidence, 0
-            elif evidence == fit.evidence:
-                fit.ties += 1
-                if precedes(sources, member, fit.member):
-                    fit.member = member
-        member += 1
+    rule_on_twins(sources, clues, fit.text, fit.level, &fit.ruling)
+    fit.member, fit.evidence = members_of(fit.text) + fit.ruling.chosen, fit.ruling.evidence
     if is_believed(sources, clues.line, fit):
         fit.verdict = OUTRANKED
     else:
@@ -221,25 +193,31 @@ cdef inline void add_candidate(Identity* identity, const Line* line, const Membe
     identity.candidate_count += 1
 
 
+cdef inline bint is_among_best(
+    const Sources* sources, const Clues* clues, const Fit* fit, uint32_t place
+) noexcept nogil:
+    if place < MARKED_TWINS:
+        return fit.ruling.marks[place // 8] >> place % 8 & 1
+    cdef const Member* member = members_of(fit.text) + place
+    return member.levels & fit.level and weigh(sources, member, clues) == fit.evidence
+
+
 cdef void list_candidates(
     const Sources* sources, const Clues* clues, const Search* search, const Fit* best, Identity* identity
 ) noexcept nogil:
     cdef const Fit* fit
-    cdef const Member* member
-    cdef uint32_t at
+    cdef uint32_t at, place
     add_candidate(identity, clues.line, best.member)
     for at in range(search.count):
         fit = search.fits + at
         if fit.verdict > OUTRANKED or rank(fit) != rank(best):
             continue
-        if not fit.ties:
+        if fit.ruling.best == 1:
             add_candidate(identity, clues.line, fit.member)
             continue
-        member = members_of(fit.text)
-        for _ in range(fit.text.member_count):
-            if member.levels & fit.level and weigh(sources, member, clues) == best.evidence:
-                add_candidate(identity, clues.line, member)
-            member += 1
+        for place in range(fit.text.member_count):
+            if is_among_best(sources, clues, fit, place):
+                add_candidate(identity, clues.line, members_of(fit.text) + place)
     if identity.candidate_count == 1:
         identity.candidate_count = 0
 

@@ -55,4 +55,4 @@ cdef struct Line:
     # See memo.pyx. At most one of the two is set.
     Remembered* known  # what became of a line like this one
     Stencil* stencil  # this one is about to be remembered
-    Memo* memo  # which holds that stencil
+    Memo* memo  # the reader's

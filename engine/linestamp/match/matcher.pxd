@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint8_t
 
 from linestamp.codec.span cimport Span
 from linestamp.match.identity cimport Identity
@@ -8,7 +8,6 @@ from linestamp.match.table cimport Table
 
 cdef class Matcher:
     cdef readonly str version
-    cdef uint64_t serial  # tells a memo whose results it holds
     cdef Table table
     cdef size_t count
     cdef object packed, offsets

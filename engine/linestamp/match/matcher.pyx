@@ -5,7 +5,7 @@ from array import array
 
 from msgspec import msgpack
 
-from libc.stdint cimport INT64_MAX, uint8_t, uint32_t
+from libc.stdint cimport INT64_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from linestamp.codec.span cimport Span, span
@@ -36,8 +36,8 @@ cdef class Matcher:
 
     def __init__(self, statements=(), str version="", *, bint names_only=False):
         cdef list listed = list(statements)
-        self.version, self.serial = version, next(serials)
-        self.table = Table(listed)
+        self.version, self.table = version, Table(listed)
+        self.table.sources.serial = next(serials)
         self.count = len(listed)
         if names_only:
             return
@@ -73,12 +73,13 @@ cdef class Matcher:
 
     cdef void identify(self, Line* line, Identity* identity) noexcept nogil:
         cdef Search search
-        if line.known != NULL and recall_identity(line, self.serial, &self.table.services, identity):
+        cdef uint64_t serial = self.table.sources.serial
+        if line.known != NULL and recall_identity(line, serial, &self.table.services, identity):
             return
         if not choose(&self.table.index, &self.table.sources, line, &search, identity):
             identity.hash = shape_hash(line)
         if line.stencil != NULL:
-            remember(line, self.serial, &self.table.services, identity)
+            remember(line, serial, &self.table.services, identity)
 
     cdef size_t variables(
         self, const Line* line, const Identity* identity, Span* out, size_t capacity

@@ -21,7 +21,9 @@ from linestamp.match.chars cimport Text, digit_lanes, is_digit
 from linestamp.match.digits cimport ANY_DIGIT, LONGEST_REMEMBERED
 from linestamp.match.identity cimport MAX_CANDIDATES, Identity
 from linestamp.match.line cimport Line
-from linestamp.match.remembered cimport LONGEST_EVIDENCE, MAX_STARTS, Memo, Remembered, Slot, Stretch
+from linestamp.match.remembered cimport (
+    LONGEST_EVIDENCE, MAX_STARTS, RULINGS, Memo, Remembered, Ruling, Slot, Stretch,
+)
 
 
 cdef enum:
@@ -35,7 +37,8 @@ cdef enum:
 cdef int open_memo(Memo* memo) except -1:
     memo.slots = <Slot*>PyMem_RawCalloc(SLOTS, sizeof(Slot))
     memo.store = <uint8_t*>PyMem_RawMalloc(PLACES * PLACE_BYTES)
-    if memo.slots == NULL or memo.store == NULL:
+    memo.rulings = <Ruling*>PyMem_RawCalloc(RULINGS, sizeof(Ruling))
+    if memo.slots == NULL or memo.store == NULL or memo.rulings == NULL:
         raise MemoryError
     return 0
 
@@ -43,6 +46,7 @@ cdef int open_memo(Memo* memo) except -1:
 cdef void close_memo(Memo* memo) noexcept:
     PyMem_RawFree(memo.slots)
     PyMem_RawFree(memo.store)
+    PyMem_RawFree(memo.rulings)
 
 
 cdef inline size_t padded(size_t size) noexcept nogil:
@@ -158,7 +162,7 @@ cdef void begin_draft(Memo* memo, Slot* slot, Line* line) noexcept nogil:
     memo.draft.had_logger, memo.draft.had_function = line.logger.size, line.function.size
     memo.draft.had_file = line.file.size
     put_bytes(put_bytes(put_bytes(memo.evidence, line.logger), line.function), line.file)
-    line.memo, line.stencil = memo, &memo.stencil
+    line.stencil = &memo.stencil
 
 
 cdef bint recall_header(Memo* memo, Line* line) noexcept nogil:

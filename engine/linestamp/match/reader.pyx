@@ -54,7 +54,7 @@ cdef class Reader:
 
     cdef bint read_record(self, Span data, Line* line) noexcept nogil:
         cdef Fields fields
-        clear_line(line)
+        clear_line(&self.memory, line)
         line.record_end = read_fields(&self.memory.walker, data.data, span_end(data), &fields)
         if line.record_end == NULL:
             return False
@@ -65,16 +65,16 @@ cdef class Reader:
         return True
 
     cdef void read_text(self, Span text, Line* line) noexcept nogil:
-        clear_line(line)
+        clear_line(&self.memory, line)
         line.text = text
         open_text(&self.memory, line, text, text.data, 0)
 
 
-cdef inline void clear_line(Line* line) noexcept nogil:
+cdef inline void clear_line(Memory* memory, Line* line) noexcept nogil:
     line.text = line.stamp = line.service = line.time = span(NULL, 0)
     line.logger = line.function = line.file = span(NULL, 0)
     line.text_head = line.record_end = NULL
-    line.known, line.stencil = NULL, NULL
+    line.known, line.stencil, line.memo = NULL, NULL, &memory.memo
     line.is_fields = line.severity_is_firm = line.time_is_packed = False
     line.severity, line.role, line.stream, line.file_line = UNKNOWN, PLAIN, 0, 0
 

@@ -8,6 +8,8 @@ from linestamp.match.digits cimport Stencil
 cdef enum:
     MAX_STARTS = 32  # see `Line.starts`
     LONGEST_EVIDENCE = 512
+    MARKED_TWINS = 352  # so that a ruling fills a cache line
+    RULINGS = 2048
 
 
 cdef struct Stretch:  # of a body
@@ -55,7 +57,17 @@ cdef struct Slot:
     uint16_t wait  # how often that one has yet to come before it is remembered
 
 
+# Which of a text's twins have the best evidence. See ruling.pyx.
+cdef struct Ruling:
+    uint64_t case
+    uint32_t evidence
+    uint32_t best  # how many have that
+    uint32_t chosen  # its place among the text's members
+    uint8_t marks[MARKED_TWINS >> 3]  # a bit for each of the best, by place
+
+
 cdef struct Memo:
+    Ruling* rulings
     Slot* slots
     uint8_t* store
     size_t used

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from linestamp.codec.span cimport Span, span
 from linestamp.codec.table cimport Table
@@ -43,6 +43,7 @@ cdef struct Origin:
 cdef struct Sources:
     const Origin* origins  # by statement
     const uint8_t* names
+    uint64_t serial  # tells a memo whose results it holds
 
 
 # What a line says about its origin, taken apart once for all twins.
