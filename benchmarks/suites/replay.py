@@ -57,6 +57,7 @@ def _written(path: Path, lines: Sequence[bytes], repeats: int) -> Path:
     block = b"\n".join(lines) + b"\n"
     with path.open("wb") as file:
         file.writelines([block] * repeats)
+    os.sync()  # or writing it back would take a core from the first command
     return path
 
 
