@@ -150,7 +150,7 @@ cdef class Inspector:
         cdef size_t listed = min(identity.candidate_count, <uint32_t>MAX_CANDIDATES)
         return Reading(
             hash_text(identity.hash),
-            text_of(span(label, self.matcher.label(&line, &identity, label))),
+            text_of(self.matcher.label(&line, &identity, label)),
             identity.statement,
             identity.severity,
             read_time(&line, now_ns),

@@ -18,4 +18,4 @@ cdef class Matcher:
     cdef size_t variables(
         self, const Line* line, const Identity* identity, Span* out, size_t capacity
     ) noexcept nogil
-    cdef size_t label(self, const Line* line, const Identity* identity, uint8_t* out) noexcept nogil
+    cdef Span label(self, const Line* line, const Identity* identity, uint8_t* room) noexcept nogil

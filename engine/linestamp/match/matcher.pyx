@@ -6,7 +6,6 @@ from array import array
 from msgspec import msgpack
 
 from libc.stdint cimport INT64_MAX, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
 
 from linestamp.codec.span cimport Span, span
 from linestamp.match.attempts cimport choose
@@ -14,7 +13,7 @@ from linestamp.match.candidates cimport Search
 from linestamp.match.chars cimport is_blank
 from linestamp.match.identity cimport Identity
 from linestamp.match.index cimport let_others_run, text_at
-from linestamp.match.label cimport MAX_LABEL, shape_label
+from linestamp.match.label cimport shape_label
 from linestamp.match.line cimport Line
 from linestamp.match.memo cimport recall_identity, remember
 from linestamp.match.shape cimport shape_hash
@@ -107,11 +106,8 @@ cdef class Matcher:
             out[number] = span(line.body + start, end - start)
         return count
 
-    cdef size_t label(self, const Line* line, const Identity* identity, uint8_t* out) noexcept nogil:
-        """Write at most MAX_LABEL bytes."""
+    cdef Span label(self, const Line* line, const Identity* identity, uint8_t* room) noexcept nogil:
+        """`room`, of MAX_LABEL bytes, is where a shape's label is made."""
         if identity.statement < 0:
-            return shape_label(line, out)
-        cdef Span label = name_at(&self.table.sources, self.table.sources.origins[identity.statement].label)
-        label.size = min(label.size, <size_t>MAX_LABEL)
-        memcpy(out, label.data, label.size)
-        return label.size
+            return span(room, shape_label(line, room))
+        return name_at(&self.table.sources, self.table.sources.origins[identity.statement].label)

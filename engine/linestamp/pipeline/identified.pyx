@@ -153,7 +153,7 @@ cdef class Identified:
                 return "unreadable"
         memset(&identity, 0, sizeof(Identity))
         identity.hash, identity.statement = event.hash, event.statement
-        return span_bytes(span(text, self.matcher.label(&line, &identity, text))).decode("utf-8", "replace")
+        return span_bytes(self.matcher.label(&line, &identity, text)).decode("utf-8", "replace")
 
 
 cdef const uint8_t* read_other(Event* event, Span record) noexcept nogil:
