@@ -54,9 +54,7 @@ def run_step(
     query: Query, search: Search, pieces: Iterator[tuple[Piece, bytes]], preview: Preview, keep: bool
 ) -> Step:
     scanner = Scanner(search, query.start_ns, query.end_ns, query.bucket_ns, query.group_by)
-    filters = None
-    if query.filters:
-        filters = Filters(query.filters, THREADS)
+    filters = Filters(query.filters, THREADS) if query.filters else None
     taken = 0
     for piece, lines in islice(pieces, PIECES_A_STEP):
         taken += 1

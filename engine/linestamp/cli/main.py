@@ -14,9 +14,9 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from linestamp.cli.conversion import convert_text_directly
+from linestamp.errors import LinestampError
+from linestamp_symbols.errors import SymbolsError
 lazy from linestamp.cli.terminal import printable
-lazy from linestamp.errors import LinestampError
-lazy from linestamp_symbols.errors import SymbolsError
 
 # Name: (module under linestamp.cli and its function or Typer app, summary).
 COMMANDS = {

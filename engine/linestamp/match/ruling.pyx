@@ -33,6 +33,8 @@ cdef void weigh_all(
 ) noexcept nogil:
     cdef const Member* members = members_of(text)
     cdef uint32_t at, evidence
+    if text.member_count > MANY_TWINS:
+        fetch_origins(sources, text)
     ruling.best = 0
     for at in range(text.member_count):
         if not members[at].levels & level:
@@ -67,13 +69,13 @@ cdef inline uint64_t case_of(
 cdef void rule_on_twins(
     const Sources* sources, const Clues* clues, const Text* text, uint8_t level, Ruling* ruling
 ) noexcept nogil:
-    if text.member_count <= MANY_TWINS or clues.line.stencil != NULL:  # which must see what is weighed
+    # A stencil must note the digits that weighing looks at.
+    if text.member_count <= MANY_TWINS or clues.line.stencil != NULL:
         weigh_all(sources, clues, text, level, ruling)
         return
     cdef uint64_t case = case_of(sources, clues.line, text, level)
     cdef Ruling* kept = clues.line.memo.rulings + case % RULINGS
     if kept.case != case:
-        fetch_origins(sources, text)
         weigh_all(sources, clues, text, level, kept)
         kept.case = case
     ruling[0] = kept[0]

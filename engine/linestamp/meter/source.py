@@ -9,7 +9,7 @@ lazy from numpy.typing import NDArray
 
 from linestamp.meter.deltas import RuleDelta
 
-type Floats = "NDArray[np.floating]"
+type Floats = NDArray[np.floating]
 Measure = Literal["events", "bytes"]
 
 

@@ -15,7 +15,7 @@ from linestamp_symbols.source.operations import Operation
 from linestamp_symbols.source.values import CALLER, HOLE, Either, Hole, Items, Keyword, Param, Ref, Value
 from linestamp_symbols.source.variables import Variables, Writes
 
-type Role = Callable[["Walk", Node], Value]
+type Role = Callable[[Walk, Node], Value]
 type Selector = str | int
 """Picks a child: a field's name, `@type`, or a position among the named children."""
 
